@@ -1,0 +1,25 @@
+/* Times are seconds in a double. */
+#pragma once
+
+#include <time.h>
+
+static inline double seconds_of(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* For intervals and deadlines. */
+static inline double monotonic_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return seconds_of(now);
+}
+
+/* For what is stored, or compared with Slurm's times. */
+static inline double wall_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return seconds_of(now);
+}

@@ -1,0 +1,180 @@
+#include "common/base/files.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "common/base/scope.h"
+
+struct path path_of(const char *format, ...)
+{
+    struct path path;
+    va_list args;
+    va_start(args, format);
+    if ((size_t)vsnprintf(path.text, sizeof path.text, format, args) >= sizeof path.text)
+        path.text[0] = '\0';
+    va_end(args);
+    return path;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int open_regular(const char *path, struct stat *status, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, status) < 0)
+        return fail(err, "%s: %m", path);
+    if (S_ISDIR(status->st_mode))
+        return fail(err, "%s: is a directory, not a file", path);
+    if (!S_ISREG(status->st_mode))
+        return fail(err, "%s: not a regular file", path);
+    return take_descriptor(&fd);
+}
+
+char *read_file(const char *path, size_t limit, size_t *size, struct error *err)
+{
+    struct stat status;
+    AUTO_CLOSE int fd = open_regular(path, &status, err);
+    if (fd < 0)
+        return NULL;
+    size_t expected = (size_t)status.st_size;
+    if (expected > limit) {
+        error_set(err, "%s: larger than the limit of %zu bytes", path, limit);
+        return NULL;
+    }
+    char *data = malloc(expected + 1);
+    ssize_t got = data ? read(fd, data, expected) : -1;
+    if (got < 0) {
+        error_set(err, "%s: %m", path);
+        free(data);
+        return NULL;
+    }
+    data[got] = '\0';
+    if (size)
+        *size = (size_t)got;
+    return data;
+}
+
+int write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = write(fd, (const char *)data + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return -1;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return 0;
+}
+
+static int replace(const char *path, const void *data, size_t size, mode_t mode, bool sync,
+                   struct error *err)
+{
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return fail(err, "%s: exists and is not a regular file", path);
+    const char *name = base_name(path);
+    struct path draft = path_of("%.*s.%s.%s", (int)(name - path), path, name, "XXXXXX");
+    AUTO_CLOSE int fd = mkostemp(draft.text, O_CLOEXEC);
+    if (fd < 0)
+        return fail(err, "%s: cannot write: %m", path);
+    if (write_all(fd, data, size) < 0 || fchmod(fd, mode) < 0 || (sync && fdatasync(fd) < 0) ||
+        rename(draft.text, path) < 0) {
+        error_set(err, "%s: cannot write: %m", path);
+        unlink(draft.text);
+        return -1;
+    }
+    return 0;
+}
+
+int replace_file(const char *path, const void *data, size_t size, mode_t mode, struct error *err)
+{
+    return replace(path, data, size, mode, true, err);
+}
+
+int replace_file_unsynced(const char *path, const void *data, size_t size, mode_t mode,
+                          struct error *err)
+{
+    return replace(path, data, size, mode, false, err);
+}
+
+int make_directory(const char *path, mode_t mode, struct error *err)
+{
+    int made = mkdir(path, mode);
+    size_t parent = (size_t)(base_name(path) - path);
+    if (made < 0 && errno == ENOENT && parent > 1) {
+        if (make_directory(path_of("%.*s", (int)parent - 1, path).text, 0755, err) < 0)
+            return -1;
+        made = mkdir(path, mode);
+    }
+    if (made == 0 ? chmod(path, mode) < 0 : errno != EEXIST)
+        return fail(err, "%s: cannot create the directory: %m", path);
+    return 0;
+}
+
+static bool trusted_owner(uid_t owner)
+{
+    /* Inside the user namespace of a Slurm run without root, root's files belong to this id. */
+    const uid_t unmapped = 65534;
+    return owner == 0 || owner == geteuid() || (owner == unmapped && geteuid() != 0);
+}
+
+int check_trusted(const char *path, struct error *err)
+{
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        return fail(err, "%s: %m", path);
+    for (bool above = false; real[0]; above = true) {
+        struct stat status;
+        if (stat(real, &status) < 0)
+            return fail(err, "%s: %m", real);
+        if (!trusted_owner(status.st_uid))
+            return fail(err, "%s: belongs to user %u; give it to root", real, status.st_uid);
+        bool open_to_others = (status.st_mode & S_IWOTH) ||
+                              ((status.st_mode & S_IWGRP) && status.st_gid != getegid());
+        if (open_to_others && !(above && (status.st_mode & S_ISVTX)))
+            return fail(err, "%s: other users can write to it; run chmod go-w on it", real);
+        *strrchr(real, '/') = '\0';
+    }
+    return 0;
+}
+
+static int visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int by_bytes(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+struct listing list_directory(const char *path)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, visible, by_bytes);
+    return count < 0 ? (struct listing){0} : (struct listing){entries, (size_t)count};
+}
+
+void listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->entries[i]);
+    free(listing->entries);
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path)
+{
+    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}

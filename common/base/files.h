@@ -1,0 +1,52 @@
+/* Files and directories. Nothing here ends the process, so the plugin may use it. */
+#pragma once
+
+#include <dirent.h>
+#include <limits.h>
+#include <stddef.h>
+#include <sys/stat.h>
+
+#include "common/base/error.h"
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* Formats a path. One that is too long comes back empty, so that using it fails. */
+struct path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* What follows the last slash. */
+const char *base_name(const char *path);
+
+/* Opens a regular file to read, without blocking on a FIFO. Gives the descriptor or -1. */
+int open_regular(const char *path, struct stat *status, struct error *err);
+
+/* Gives the contents with a NUL after them, to be freed, or NULL. `size` may be NULL. */
+char *read_file(const char *path, size_t limit, size_t *size, struct error *err);
+
+/* Gives 0, or -1 with errno set. */
+int write_all(int fd, const void *data, size_t size);
+
+/* Writes a hidden file beside `path`, syncs and renames it: readers see the old or the new. */
+int replace_file(const char *path, const void *data, size_t size, mode_t mode, struct error *err);
+
+/* The same without waiting for the disk, for a caller that must not stall. */
+int replace_file_unsynced(const char *path, const void *data, size_t size, mode_t mode,
+                          struct error *err);
+
+/* Like mkdir -p. A new last directory gets `mode` and new parents 755, whatever the umask. */
+int make_directory(const char *path, mode_t mode, struct error *err);
+
+/* Fails, naming the directory, if another user could change `path` or any directory above it. */
+int check_trusted(const char *path, struct error *err);
+
+/* A directory's names in byte order, without hidden ones. A missing directory is empty. */
+struct listing {
+    struct dirent **entries;
+    size_t count;
+};
+struct listing list_directory(const char *path);
+void listing_free(struct listing *listing);
+
+/* Removes a file, or a directory with everything in it. */
+void remove_tree(const char *path);

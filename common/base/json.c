@@ -1,0 +1,113 @@
+#include "common/base/json.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+enum { RECORD_LIMIT = 64 << 20 };
+
+json_object *json_member(json_object *object, const char *key)
+{
+    json_object *member = NULL;
+    json_object_object_get_ex(object, key, &member);
+    return member;
+}
+
+const char *json_text(json_object *object, const char *key)
+{
+    json_object *member = json_member(object, key);
+    return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : "";
+}
+
+double json_number(json_object *object, const char *key)
+{
+    double number = json_object_get_double(json_member(object, key));
+    return isfinite(number) ? number : 0;
+}
+
+size_t json_length(json_object *array)
+{
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+bool json_seek(json_object *array, struct json_cursor *cursor)
+{
+    bool within = cursor->index < json_length(array);
+    cursor->value = within ? json_object_array_get_idx(array, cursor->index) : NULL;
+    return within;
+}
+
+void json_set_text(json_object *object, const char *key, const char *text)
+{
+    AUTO_FREE char *valid = text && *text ? text_as_utf8(text) : NULL;
+    json_object_object_add(object, key, valid ? json_object_new_string(valid) : NULL);
+}
+
+void json_set_integer(json_object *object, const char *key, int64_t number)
+{
+    json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+void json_set_number(json_object *object, const char *key, double number, int decimals)
+{
+    AUTO_FREE char *text = xprintf("%.*f", decimals, number);
+    json_object_object_add(object, key, json_object_new_double_s(strtod(text, NULL), text));
+}
+
+void json_copy_member(json_object *object, json_object *from, const char *key)
+{
+    json_object_object_add(object, key, json_object_get(json_member(from, key)));
+}
+
+json_object *json_add_object(json_object *object, const char *key)
+{
+    json_object *member = json_object_new_object();
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+json_object *json_add_array(json_object *object, const char *key)
+{
+    json_object *member = json_object_new_array();
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+const char *json_line(json_object *object)
+{
+    return json_object_to_json_string_ext(object,
+                                          JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+int json_check_format(json_object *record, int newest, struct error *err)
+{
+    double format = json_number(record, "format");
+    if (format < 1)
+        return fail(err, "damaged, or not written by jobident");
+    if (format > newest)
+        return fail(err, "has format %g, but this jobident reads up to %d; upgrade it", format,
+                    newest);
+    return 0;
+}
+
+json_object *json_load(const char *path, int newest, struct error *err)
+{
+    AUTO_FREE char *text = read_file(path, RECORD_LIMIT, NULL, err);
+    if (!text)
+        return NULL;
+    AUTO_JSON json_object *record = json_tokener_parse(text);
+    if (json_check_format(record, newest, err) < 0) {
+        (void)fail_in(err, path);
+        return NULL;
+    }
+    return json_object_get(record);
+}
+
+int json_save(const char *path, json_object *record, struct error *err)
+{
+    const char *line = json_line(record);
+    return replace_file(path, line, strlen(line), 0600, err);
+}

@@ -1,0 +1,56 @@
+/* Short forms over json-c. The getters take NULL, and give a default for a missing or mistyped
+ * member, so that a damaged or newer record can be read without a check at every step. */
+#pragma once
+
+#include <json-c/json.h>
+#include <stdbool.h>
+
+#include "common/base/error.h"
+#include "common/base/scope.h"
+
+#define AUTO_JSON AUTO(json_release)
+static inline void json_release(json_object **object)
+{
+    json_object_put(*object);
+}
+
+/* Borrowed from `object`; NULL, "" and 0 are the defaults. */
+json_object *json_member(json_object *object, const char *key);
+const char *json_text(json_object *object, const char *key);
+double json_number(json_object *object, const char *key);
+
+/* 0 for anything but an array. */
+size_t json_length(json_object *array);
+
+struct json_cursor {
+    size_t index;
+    json_object *value;
+};
+
+/* Moves to the element at the cursor's index, and gives whether there is one. */
+bool json_seek(json_object *array, struct json_cursor *cursor);
+
+/* Declares the cursor `item`, and runs the body for each element. */
+#define FOR_JSON_ARRAY(item, array)                                                                \
+    for (struct json_cursor item = {0}; json_seek(array, &(item)); (item).index++)
+
+/* NULL and "" become null. Bytes that are not UTF-8 are spelt \xNN. */
+void json_set_text(json_object *object, const char *key, const char *text);
+void json_set_integer(json_object *object, const char *key, int64_t number);
+/* Rounds to `decimals`. */
+void json_set_number(json_object *object, const char *key, double number, int decimals);
+/* Shares the member `key` of `from` with `object`. */
+void json_copy_member(json_object *object, json_object *from, const char *key);
+/* Add an empty member, and give it, borrowed. */
+json_object *json_add_object(json_object *object, const char *key);
+json_object *json_add_array(json_object *object, const char *key);
+
+/* One line without a newline, borrowed from `object`. */
+const char *json_line(json_object *object);
+
+/* Stored records carry "format". Fails unless it is from 1 to `newest`. */
+int json_check_format(json_object *record, int newest, struct error *err);
+
+/* Reads a file that holds one record, and checks its format. */
+json_object *json_load(const char *path, int newest, struct error *err);
+int json_save(const char *path, json_object *record, struct error *err);

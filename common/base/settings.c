@@ -1,0 +1,222 @@
+#include "common/base/settings.h"
+
+#include <ctype.h>
+#include <ini.h>
+#include <stddef.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/base/install.h"
+#include "common/base/scope.h"
+
+enum { FILE_LIMIT = 1 << 20 };
+
+struct key {
+    const char *name;
+    enum { PATH, NAME, NUMBER, CHOICE } type;
+    size_t offset;
+    double least, most;
+    const char *choices[3]; /* in the order of the setting's enum */
+};
+
+#define KEY(field, kind) .name = #field, .type = (kind), .offset = offsetof(struct settings, field)
+static const struct key KEYS[] = {
+    {KEY(state_dir, PATH)},
+    {KEY(archive_dir, PATH)},
+    {KEY(static_model, PATH)},
+    {KEY(dynamic_model, PATH)},
+    {KEY(archive_group, NAME)},
+    {KEY(worker_user, NAME)},
+    {KEY(local_archive_mb, NUMBER), .least = 0.001, .most = 1e6},
+    {KEY(sample_interval, NUMBER), .least = 0.01, .most = 3600},
+    {KEY(trim, NUMBER), .least = 0, .most = 86400},
+    {KEY(comment_field, CHOICE), .choices = {"admin", "system", "none"}},
+    {KEY(comment_flags, CHOICE), .choices = {"recognised", "all", "none"}},
+    {KEY(watch, CHOICE), .choices = {"auto", "proc"}},
+};
+
+static int set_choice(const struct key *key, const char *value, int *field, struct error *err)
+{
+    error_set(err, "%s is \"%s\", but must be one of:", key->name, value);
+    for (size_t i = 0; i < COUNT(key->choices) && key->choices[i]; i++) {
+        if (strcasecmp(value, key->choices[i]) == 0) {
+            *field = (int)i;
+            return 0;
+        }
+        error_set(err, "%s %s", err->text, key->choices[i]);
+    }
+    return -1;
+}
+
+static int set_number(const struct key *key, const char *value, double *field, struct error *err)
+{
+    char *end;
+    double number = strtod(value, &end);
+    if (*end || !(number >= key->least && number <= key->most))
+        return fail(err, "%s is \"%s\", but must be a plain number from %g to %.0f, such as 2.5",
+                    key->name, value, key->least, key->most);
+    *field = number;
+    return 0;
+}
+
+static int set_text(const struct key *key, const char *value, char *field, size_t size,
+                    struct error *err)
+{
+    if (strlen(value) >= size)
+        return fail(err, "%s is longer than %zu characters", key->name, size - 1);
+    snprintf(field, size, "%s", value);
+    return 0;
+}
+
+static int set(struct settings *settings, const char *name, const char *value, struct error *err)
+{
+    for (const struct key *key = KEYS; key < KEYS + COUNT(KEYS); key++) {
+        if (strcasecmp(name, key->name) != 0)
+            continue;
+        void *field = (char *)settings + key->offset;
+        if (!value[0])
+            return fail(err, "%s has no value", key->name);
+        switch (key->type) {
+        case PATH:
+            return set_text(key, value, field, PATH_MAX, err);
+        case NAME:
+            return set_text(key, value, field, NAME_SIZE, err);
+        case NUMBER:
+            return set_number(key, value, field, err);
+        case CHOICE:
+            return set_choice(key, value, field, err);
+        }
+    }
+    return fail(err, "unknown setting \"%s\"", name);
+}
+
+struct parse {
+    struct settings *settings;
+    const char *rest;
+    int line;
+    int failed_line; /* 0 while all is well */
+    struct error err;
+};
+
+static void note_failure(struct parse *parse, const struct error *err)
+{
+    if (!parse->failed_line) {
+        parse->failed_line = parse->line;
+        parse->err = *err;
+    }
+}
+
+/* Feeds inih a line at a time, to count lines. Indentation goes, or it would continue a value. */
+static char *next_line(char *line, int size, void *context)
+{
+    struct parse *parse = context;
+    if (!*parse->rest)
+        return NULL;
+    parse->line++;
+    const char *start = parse->rest + strspn(parse->rest, " \t");
+    size_t length = strcspn(start, "\r\n");
+    parse->rest = start + length;
+    parse->rest += *parse->rest == '\r';
+    parse->rest += *parse->rest == '\n';
+    if (length + 2 > (size_t)size && !strchr("#;", *start)) {
+        struct error err;
+        error_set(&err, "the line is longer than %d characters", size - 2);
+        note_failure(parse, &err);
+        length = 0;
+    }
+    snprintf(line, (size_t)size, "%.*s", (int)length, start);
+    return line;
+}
+
+/* Admins write values as in slurm.conf: perhaps in quotes, perhaps with a # comment after them. */
+static struct path bare_value(const char *value)
+{
+    size_t length = 0;
+    while (value[length] && !(value[length] == '#' && (!length || isblank(value[length - 1]))))
+        length++;
+    while (length && isblank(value[length - 1]))
+        length--;
+    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    return path_of("%.*s", (int)length - 2 * quoted, value + quoted);
+}
+
+static int on_pair(void *context, const char *section, const char *name, const char *value)
+{
+    struct parse *parse = context;
+    struct error err;
+    if (set(parse->settings, name, bare_value(value ? value : "").text, &err) < 0)
+        note_failure(parse, &err);
+    return 1;
+}
+
+static int read_settings(struct settings *settings, const char *path, struct error *err)
+{
+    size_t size;
+    AUTO_FREE char *text = read_file(path, FILE_LIMIT, &size, err);
+    if (!text)
+        return -1;
+    if (strlen(text) != size)
+        return fail(err, "%s: not UTF-8 text; save it as UTF-8", path);
+    struct parse parse = {.settings = settings, .rest = text};
+    int malformed = ini_parse_stream(next_line, &parse, on_pair, &parse);
+    if (malformed && (!parse.failed_line || malformed < parse.failed_line))
+        return fail(err, "%s:%d: expected KEY = VALUE", path, malformed);
+    if (parse.failed_line)
+        return fail(err, "%s:%d: %s", path, parse.failed_line, parse.err.text);
+    return 0;
+}
+
+static const char *named_file(const char *override)
+{
+    static const char KEY[] = "config=";
+    return strncasecmp(override, KEY, strlen(KEY)) == 0 ? override + strlen(KEY) : NULL;
+}
+
+static int apply_override(struct settings *settings, const char *override, struct error *err)
+{
+    const char *equals = strchr(override, '=');
+    if (!equals)
+        return fail(err, "expected KEY=VALUE, not \"%s\"", override);
+    return set(settings, path_of("%.*s", (int)(equals - override), override).text, equals + 1, err);
+}
+
+int settings_load(struct settings *settings, const char *origin, int count, char *const overrides[],
+                  struct error *err)
+{
+    *settings = (struct settings){
+        .state_dir = {"/var/spool/jobident/%n"},
+        .static_model = installed_data("static.model"),
+        .dynamic_model = installed_data("dynamic.model"),
+        .worker_user = "nobody",
+        .local_archive_mb = 256,
+        .sample_interval = 5,
+        .trim = 40,
+    };
+    const char *named = NULL;
+    for (int i = 0; i < count; i++)
+        if (named_file(overrides[i]))
+            named = named_file(overrides[i]);
+    struct path file = named ? path_of("%s", named) : installed_configuration();
+
+    int result =
+        named || access(file.text, F_OK) == 0 ? read_settings(settings, file.text, err) : 0;
+    for (int i = 0; i < count; i++) {
+        struct error cause;
+        if (!named_file(overrides[i]) && apply_override(settings, overrides[i], &cause) < 0 &&
+            result == 0)
+            result = fail(err, "%s: %s", origin, cause.text);
+    }
+    settings->archive_is_local = !settings->archive_dir.text[0];
+    if (settings->archive_is_local)
+        settings->archive_dir = path_of("%s/archive", settings->state_dir.text);
+    return result;
+}
+
+struct path for_node(const struct path *path, const char *node)
+{
+    struct path result = {""};
+    const char *rest = path->text;
+    for (const char *mark; (mark = strstr(rest, "%n")); rest = mark + 2)
+        result = path_of("%s%.*s%s", result.text, (int)(mark - rest), rest, node);
+    return path_of("%s%s", result.text, rest);
+}

@@ -1,0 +1,34 @@
+/* Settings: the defaults, then jobident.conf, then KEY=VALUE overrides from the plugstack line or
+ * --set. The override config=PATH names another file. etc/jobident.conf lists the keys. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/base/files.h"
+
+enum comment_field { FIELD_ADMIN, FIELD_SYSTEM, FIELD_NONE };
+enum comment_flags { FLAGS_RECOGNISED, FLAGS_ALL, FLAGS_NONE };
+enum watch_mode { WATCH_AUTO, WATCH_PROC };
+
+enum { NAME_SIZE = 128 };
+
+struct settings {
+    /* These still hold %n: see for_node(). */
+    struct path state_dir, archive_dir, static_model, dynamic_model;
+    bool archive_is_local; /* archive_dir was left at its default, under state_dir */
+    char archive_group[NAME_SIZE];
+    char worker_user[NAME_SIZE];
+    double local_archive_mb;
+    double sample_interval, trim;
+    int comment_field; /* enum comment_field */
+    int comment_flags; /* enum comment_flags */
+    int watch;         /* enum watch_mode */
+};
+
+/* Fills `settings` even when it fails: a bad line is skipped, and `err` tells of the first one.
+ * `origin` says where the overrides were typed, for messages. */
+int settings_load(struct settings *settings, const char *origin, int count, char *const overrides[],
+                  struct error *err);
+
+/* Replaces each %n by `node`. */
+struct path for_node(const struct path *path, const char *node);

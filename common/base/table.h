@@ -1,0 +1,42 @@
+/* A CSV file as people export it.
+ *
+ * The header is the first row that has a given column, in any letter case; titles above it, empty
+ * rows and a byte order mark are skipped. The separator, a comma, semicolon or tab, is the one that
+ * makes that column appear. Column names are put in lower case, and cells are trimmed.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/base/error.h"
+
+enum { TABLE_LIMIT = 1 << 30 };
+
+struct table {
+    const char *path;
+    char separator;
+    size_t columns, rows;
+    char **names;
+    char **cells;  /* row by row; a short row is filled with "" */
+    size_t *lines; /* where each row stands in the file */
+};
+
+/* `path` must outlive the table. Call table_free() whether or not it fails. */
+int table_read(struct table *table, const char *path, const char *required_column,
+               struct error *err);
+void table_free(struct table *table);
+
+/* The column's index, or -1. */
+int table_column(const struct table *table, const char *name);
+
+/* "" where `column` is -1. */
+const char *table_cell(const struct table *table, size_t row, int column);
+
+/* An empty cell, NA or NaN gives NAN. A decimal comma is read where commas don't separate cells. */
+int table_number(const struct table *table, size_t row, int column, double *number,
+                 struct error *err);
+
+/* Seconds, from a number or an ISO 8601 date and time. */
+int table_time(const struct table *table, size_t row, int column, double *seconds,
+               struct error *err);

@@ -1,0 +1,70 @@
+/* Decision trees, random forests and extremely randomised trees, split by Gini impurity.
+ *
+ * A forest is three flat arrays without pointers, so a model file can hold it as it is. Each tree
+ * draws from its own generator, so a seed gives the same forest whatever the number of threads.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct dataset {
+    size_t rows, features, classes;
+    const float *values;    /* row by row, all finite */
+    const uint32_t *labels; /* each below `classes` */
+};
+
+enum forest_kind {
+    DECISION_TREE, /* one tree, the best split among all features */
+    RANDOM_FOREST, /* bootstrap samples, the best split among some features */
+    EXTRA_TREES,   /* all rows, the best of one random split for each of some features */
+};
+
+/* Zero is the default of each. */
+struct forest_options {
+    enum forest_kind kind;
+    size_t trees;                /* default 100 */
+    size_t max_features;         /* default: the square root, or all for a decision tree */
+    size_t max_depth;            /* default: none */
+    size_t min_leaf;             /* rows in a leaf; default 1 */
+    bool balanced;               /* weigh each class by the inverse of its size */
+    const double *class_weights; /* positive; used in place of `balanced` */
+    unsigned threads;            /* default: all CPUs */
+    uint64_t seed;
+};
+
+enum { FOREST_LEAF = -1 };
+
+struct forest_node {
+    int32_t feature; /* or FOREST_LEAF */
+    float threshold; /* values up to it go left */
+    uint32_t left;   /* in a leaf, its first vote */
+    uint32_t right;  /* in a leaf, how many votes it has */
+};
+
+struct forest_vote {
+    uint32_t label;
+    float probability;
+};
+
+struct forest {
+    size_t features, classes;
+    size_t tree_count, node_count, vote_count;
+    const uint32_t *roots;
+    const struct forest_node *nodes;
+    const struct forest_vote *votes;
+};
+
+/* Needs at least one row. `importances`, unless NULL, gets each feature's share of the decrease in
+ * impurity. Release the result with forest_free(). */
+struct forest forest_train(const struct dataset *data, const struct forest_options *options,
+                           double *importances);
+struct forest forest_copy(const struct forest *forest);
+void forest_free(struct forest *forest);
+
+/* Fills one probability for each class, and gives the likeliest class. */
+size_t forest_predict(const struct forest *forest, const float *row, double *probabilities);
+
+/* Whether forest_predict() is safe on a forest that came from a file. */
+bool forest_is_sound(const struct forest *forest);

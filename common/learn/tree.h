@@ -1,0 +1,24 @@
+/* Growing one tree. Only forest.c uses this. */
+#pragma once
+
+#include "common/learn/forest.h"
+#include "common/learn/random.h"
+
+struct tree_plan {
+    size_t rows, features, classes;
+    const float *columns; /* feature by feature */
+    const uint32_t *labels;
+    const double *class_weights;
+    size_t max_features, max_depth, min_leaf;
+    bool bootstrap, random_splits;
+};
+
+/* The root is node 0, and children come after their parent. The caller frees the arrays. */
+struct tree {
+    struct forest_node *nodes;
+    struct forest_vote *votes;
+    size_t node_count, vote_count;
+    double *decrease; /* of weighted impurity, for each feature */
+};
+
+struct tree tree_grow(const struct tree_plan *plan, struct random random);

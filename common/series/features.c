@@ -1,0 +1,126 @@
+#include "common/series/features.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+#include "common/base/text.h"
+
+static const double LONGEST_TRIM = 0.2;
+/* Keeps the fourth moment, and the statistics as floats, finite. */
+static const double LARGEST_VALUE = 1e36;
+
+struct window {
+    size_t first, last;
+};
+
+static struct window trimmed(const struct series *series, double trim)
+{
+    struct window window = {0, series->samples - 1};
+    double start = series->times[0], end = series->times[window.last];
+    /* Times that were exported with rounding must not fall on either side of the cut by chance. */
+    double cut = fmin(trim, LONGEST_TRIM * (end - start)) - 1e-4;
+    size_t spare = (series->samples - MIN_SAMPLES) / 2;
+    for (size_t i = 0; i < spare; i++) {
+        window.first += series->times[window.first] - start < cut;
+        window.last -= end - series->times[window.last] < cut;
+    }
+    return window;
+}
+
+static size_t collect(const struct series *series, size_t metric, struct window window,
+                      double *values)
+{
+    bool counter = metric_is_counter(series->names[metric]);
+    double previous = NAN, previous_time = 0;
+    size_t count = 0;
+    for (size_t i = window.first; i <= window.last; i++) {
+        double value = series->values[i * series->metrics + metric];
+        if (isnan(value))
+            continue;
+        double level = counter ? (value - previous) / (series->times[i] - previous_time) : value;
+        if (!counter || value >= previous)
+            values[count++] = fmax(-LARGEST_VALUE, fmin(level, LARGEST_VALUE));
+        previous = value;
+        previous_time = series->times[i];
+    }
+    return count;
+}
+
+/* A name is the first member, so this compares metrics with each other and with a bare name. */
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static void sort_metrics(struct features *features)
+{
+    if (features->count)
+        qsort(features->metrics, features->count, sizeof *features->metrics, by_name);
+}
+
+struct features features_of_series(const struct series *series, double trim)
+{
+    struct features features = {0};
+    struct window window = trimmed(series, trim);
+    AUTO_FREE double *values = xcalloc(series->samples, sizeof *values);
+    for (size_t m = 0; m < series->metrics; m++) {
+        size_t count = collect(series, m, window, values);
+        if (!count)
+            continue;
+        struct metric_features *metric = APPEND(features.metrics, features.count);
+        SET_TEXT(metric->name, series->names[m]);
+        statistics_compute(values, count, metric->statistics);
+    }
+    sort_metrics(&features);
+    return features;
+}
+
+void features_free(struct features *features)
+{
+    free(features->metrics);
+}
+
+const double *features_find(const struct features *features, const char *name)
+{
+    if (!features->count)
+        return NULL;
+    const struct metric_features *metric =
+        bsearch(name, features->metrics, features->count, sizeof *metric, by_name);
+    return metric ? metric->statistics : NULL;
+}
+
+json_object *features_to_json(const struct features *features)
+{
+    json_object *object = json_object_new_object();
+    for (size_t m = 0; m < features->count; m++) {
+        json_object *numbers = json_add_array(object, features->metrics[m].name);
+        for (int s = 0; s < STATISTICS; s++) {
+            char text[32];
+            double value = features->metrics[m].statistics[s];
+            snprintf(text, sizeof text, "%.7g", value);
+            json_object_array_add(numbers, json_object_new_double_s(value, text));
+        }
+    }
+    return object;
+}
+
+struct features features_from_json(json_object *object)
+{
+    struct features features = {0};
+    if (!json_object_is_type(object, json_type_object))
+        return features;
+    json_object_object_foreach (object, name, numbers) {
+        struct metric_features metric = {.name = ""};
+        bool whole = json_length(numbers) == STATISTICS && strlen(name) < METRIC_NAME_SIZE;
+        for (size_t s = 0; whole && s < STATISTICS; s++) {
+            metric.statistics[s] = json_object_get_double(json_object_array_get_idx(numbers, s));
+            whole = fabs(metric.statistics[s]) <= LARGEST_VALUE;
+        }
+        SET_TEXT(metric.name, name);
+        if (whole)
+            *APPEND(features.metrics, features.count) = metric;
+    }
+    sort_metrics(&features);
+    return features;
+}
