@@ -1,0 +1,107 @@
+# The build directory is laid out like an installation, so everything runs from it too.
+VERSION := 0.1.0
+
+prefix ?= /usr/local
+# Where jobident.conf is looked for. By default that is $(prefix)/etc, or /etc for /usr.
+sysconfdir ?=
+# Where Slurm is installed, if not among the system's headers and libraries.
+SLURM_PREFIX ?=
+BUILD ?= build
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+LDFLAGS ?= -Wl,-z,relro,-z,now
+OUR_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fPIC -pthread -ffunction-sections \
+	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-format-truncation $(if $(WERROR),-Werror) \
+	$(if $(SLURM_PREFIX),-isystem $(SLURM_PREFIX)/include)
+# Each program is linked with only the libraries that it calls.
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,--gc-sections -o $@
+LIBS := -lfuzzy -lelf -lnettle -ljson-c -lcsv -linih -lxxhash -lseccomp -ldl -lm
+SLURM_DIRS := $(if $(SLURM_PREFIX),$(SLURM_PREFIX)/lib $(SLURM_PREFIX)/lib64)
+SLURM_LIBS := $(foreach dir,$(SLURM_DIRS),-L$(dir) -Xlinker -rpath=$(dir)) -lslurm
+# srun loads the plugin on login nodes too, so it should need nothing but libc.
+PLUGIN_INIH = $(or $(filter /%,$(shell $(CC) -print-file-name=libinih.a)),-linih)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+COMMON := $(BUILD)/obj/libcommon.a
+LIBEXEC := $(BUILD)/libexec/jobident
+PLUGIN := $(BUILD)/lib/jobident/jobident.so
+HELPERS := $(addprefix $(LIBEXEC)/jobident-,agent worker labeller prolog epilog)
+MODELS := $(patsubst models/%,$(BUILD)/share/jobident/%,$(wildcard models/*.model))
+SOURCES := $(wildcard common/*/*.c spank/*.c prolog/*.c agent/*.c agent/*/*.c epilog/*.c cli/*.c)
+
+.PHONY: all install uninstall clean demo models bench FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/jobident $(PLUGIN) $(HELPERS) $(MODELS)
+
+$(BUILD)/build_options.h: FORCE
+	@mkdir -p $(@D)
+	@printf '#define VERSION "%s"\n#define SYSCONFDIR "%s"\n' '$(VERSION)' '$(sysconfdir)' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/build_options.h
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(COMMON): $(call objects,common/*/*.c)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/bin/jobident: $(call objects,cli/*.c) $(COMMON)
+$(LIBEXEC)/jobident-agent: $(call objects,agent/*.c) $(COMMON)
+$(LIBEXEC)/jobident-worker: $(call objects,agent/worker/*.c agent/examination.c) $(COMMON)
+$(LIBEXEC)/jobident-prolog: $(call objects,prolog/main.c) $(COMMON)
+$(LIBEXEC)/jobident-epilog: $(call objects,epilog/main.c) $(COMMON)
+$(LIBEXEC)/jobident-labeller: $(filter-out %/main.o,$(call objects,epilog/*.c)) $(COMMON)
+$(LIBEXEC)/jobident-labeller: LIBS += $(SLURM_LIBS)
+$(BUILD)/bin/jobident $(HELPERS):
+	@mkdir -p $(@D)
+	@echo "  LD  $@"
+	@$(LINK) $^ $(LIBS)
+
+$(PLUGIN): $(call objects,spank/*.c) $(COMMON) spank/exports.map
+	@mkdir -p $(@D)
+	@echo "  LD  $@"
+	@$(LINK) -shared -Wl,--version-script=spank/exports.map $(filter-out %.map,$^) $(PLUGIN_INIH) -ldl
+
+$(BUILD)/share/jobident/%.model: models/%.model
+	@mkdir -p $(@D)
+	@cp $< $@
+
+# install(1) replaces a file rather than writing into it, so running jobs keep the old one.
+install: all
+	install -D -m 755 -t '$(DESTDIR)$(prefix)/bin' $(BUILD)/bin/jobident
+	install -D -m 755 -t '$(DESTDIR)$(prefix)/lib/jobident' $(PLUGIN)
+	install -D -m 755 -t '$(DESTDIR)$(prefix)/libexec/jobident' $(HELPERS)
+	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/jobident' $(MODELS) etc/jobident.conf
+	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/doc/jobident' README.md LICENSE docs/*.md
+	echo 'optional $(abspath $(prefix)/lib/jobident/jobident.so)' \
+		>'$(DESTDIR)$(prefix)/share/jobident/plugstack.conf'
+	chmod 644 '$(DESTDIR)$(prefix)/share/jobident/plugstack.conf'
+
+uninstall:
+	rm -rf '$(DESTDIR)$(prefix)/bin/jobident' \
+		$(foreach dir,lib libexec share share/doc,'$(DESTDIR)$(prefix)/$(dir)/jobident')
+
+clean:
+	rm -rf $(BUILD)
+
+# For the targets that build by themselves, after they have installed what the build needs.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+
+demo:
+	@scripts/install-packages.sh build cluster applications
+	@$(SUBMAKE) -s all
+	@scripts/demo.sh $(BUILD)
+
+models:
+	@scripts/install-packages.sh build cluster applications corpus workloads
+	@$(SUBMAKE) all
+	models/train-static.sh $(BUILD)
+	@$(SUBMAKE) all
+	models/train-dynamic.sh $(BUILD)
+	@$(SUBMAKE) all
+
+include tests/tests.mk
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -1,0 +1,137 @@
+#include "cli/command.h"
+#include "cli/executable.h"
+#include "common/base/alloc.h"
+#include "common/base/text.h"
+#include "common/classify/dynamic_model.h"
+#include "common/classify/process.h"
+#include "common/classify/static_classify.h"
+#include "common/fingerprint/libraries.h"
+
+struct classifier {
+    const struct call *call;
+    struct static_model programs;
+    struct dynamic_model behaviour;
+};
+
+static void classifier_close(struct classifier *classifier)
+{
+    static_model_close(&classifier->programs);
+    dynamic_model_close(&classifier->behaviour);
+}
+
+static int examine(const struct static_model *model, const struct elf_file *file, struct part *part,
+                   struct error *err)
+{
+    struct fingerprint fingerprint;
+    if (fingerprint_compute(file, model->toolchain, &fingerprint, err) < 0)
+        return -1;
+    *part = (struct part){static_classify(model, &fingerprint), file->code_size};
+    return 0;
+}
+
+static int classify_file(const struct static_model *model, const char *path,
+                         struct verdict *verdict, struct error *err)
+{
+    AUTO(executable_close) struct executable file;
+    struct part own;
+    if (executable_open(&file, path, err) < 0)
+        return -1;
+    if (examine(model, &file.elf, &own, err) < 0)
+        return fail_in(err, path);
+
+    AUTO_FREE struct part *libraries = xcalloc(file.elf.needed_count, sizeof *libraries);
+    size_t count = 0;
+    for (size_t i = 0; i < file.elf.needed_count; i++) {
+        if (!static_model_has_library(model, base_name(file.elf.needed[i])))
+            continue;
+        AUTO_CLOSE int fd = library_open(&file.elf, path, file.elf.needed[i]);
+        AUTO(elf_file_close) struct elf_file library = {0};
+        count += fd >= 0 && elf_file_open(&library, fd, err) == 0 &&
+                 examine(model, &library, &libraries[count], err) == 0;
+    }
+    *verdict = process_verdict(&own, libraries, count);
+    return 0;
+}
+
+static int classify_series(const struct classifier *classifier, const char *path,
+                           struct verdict *verdict, struct error *err)
+{
+    AUTO(series_free) struct series series;
+    if (series_read(&series, path, err) < 0)
+        return -1;
+    if (series.samples < MIN_SAMPLES) {
+        *verdict = verdict_unnamed(NONE_SHORT);
+        return 0;
+    }
+    AUTO(features_free)
+    struct features features = features_of_series(&series, classifier->call->settings.trim);
+    const char *missing = dynamic_missing_metric(&classifier->behaviour, &features);
+    if (missing)
+        say("%s: has no values of %s, which the model was trained on", path, missing);
+    *verdict = dynamic_classify(&classifier->behaviour, &features);
+    return 0;
+}
+
+static void print_verdict(const char *path, const struct verdict *verdict, bool json, bool first)
+{
+    if (json) {
+        AUTO_JSON json_object *record = json_object_new_object();
+        json_set_text(record, "path", path);
+        verdict_to_json(verdict, record);
+        puts(json_line(record));
+        return;
+    }
+    if (first)
+        printf("%-18s %10s  %-18s %-12s %s\n", "LABEL", "CONFIDENCE", "NEAREST", "CATEGORY",
+               "PATH");
+    AUTO_FREE char *name = text_as_line(path);
+    printf("%-18s %10.2f  %-18s %-12s %s\n", verdict->label, verdict->confidence,
+           verdict->nearest[0] ? verdict->nearest : "-",
+           verdict->category[0] ? verdict->category : "-", name);
+}
+
+static int open_model(struct classifier *classifier, struct error *err)
+{
+    const struct call *call = classifier->call;
+    const struct path *usual =
+        call->series ? &call->settings.dynamic_model : &call->settings.static_model;
+    const char *path = call->model ? call->model : usual->text;
+    return call->series ? dynamic_model_open(&classifier->behaviour, path, err)
+                        : static_model_open(&classifier->programs, path, err);
+}
+
+static int run(struct call *call)
+{
+    if (!call->operands.count)
+        return wrong_call(call, "name at least one file");
+    AUTO(classifier_close) struct classifier classifier = {.call = call};
+    struct error err;
+    if (open_model(&classifier, &err) < 0)
+        return failure(&err);
+    int status = EXIT_OK;
+    size_t printed = 0;
+    for (char **path = call->operands.items; *path; path++) {
+        struct verdict verdict;
+        if ((call->series ? classify_series(&classifier, *path, &verdict, &err)
+                          : classify_file(&classifier.programs, *path, &verdict, &err)) < 0)
+            status = failure(&err);
+        else
+            print_verdict(*path, &verdict, call->json, printed++ == 0);
+    }
+    return status;
+}
+
+const struct command CLASSIFY_COMMAND = {
+    .name = "classify",
+    .summary = "say which application an executable or a metric series belongs to",
+    .help = "Usage: jobident classify [--model M] [--json] FILE...\n"
+            "       jobident classify --series [--model M] [--json] CSV...\n"
+            "Names the application that each ELF executable is, by its content and that of its\n"
+            "libraries, or says unknown. Nothing is run.\n\n"
+            "  --series    classify metric series: a time column, and one column per metric\n"
+            "  --model M   in place of the setting static_model or dynamic_model\n"
+            "  --json      one JSON object a line\n\n"
+            "Example: jobident classify ./a.out\n",
+    .options = OPTION_JSON | OPTION_MODEL | OPTION_SERIES,
+    .run = run,
+};

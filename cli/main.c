@@ -1,0 +1,61 @@
+/* jobident: finds the subcommand. */
+#include <string.h>
+
+#include "build_options.h"
+#include "cli/command.h"
+
+static const struct command *const COMMANDS[] = {&HASH_COMMAND, &CLASSIFY_COMMAND,
+                                                 &TRAIN_STATIC_COMMAND, &TRAIN_DYNAMIC_COMMAND};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: jobident COMMAND [OPTION]...\n"
+          "Tells what programs are by their content, and what jobs are by their behaviour.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT(COMMANDS); i++)
+        fprintf(out, "  %-16s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    fputs("\nEvery command takes --help, and --set KEY=VALUE for a setting of jobident.conf.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    struct path two_words = path_of("%s %s", argv[1], argc > 2 ? argv[2] : "");
+    for (size_t i = 0; i < COUNT(COMMANDS); i++) {
+        if (strcmp(COMMANDS[i]->name, two_words.text) == 0)
+            return command_run(COMMANDS[i], argc - 2, argv + 2);
+        if (strcmp(COMMANDS[i]->name, argv[1]) == 0)
+            return command_run(COMMANDS[i], argc - 1, argv + 1);
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("jobident " VERSION);
+        return EXIT_OK;
+    }
+    const char *last = argv[argc > 2 ? 2 : 1];
+    if (strcmp(last, "--help") == 0 || strcmp(last, "-h") == 0 || strcmp(last, "help") == 0) {
+        print_usage(stdout);
+        return EXIT_OK;
+    }
+    for (size_t i = 0; i < COUNT(COMMANDS); i++) {
+        const char *name = COMMANDS[i]->name;
+        if (strcspn(name, " ") == strlen(argv[1]) && strncmp(name, argv[1], strlen(argv[1])) == 0) {
+            say("%s needs \"static\" or \"dynamic\" after it; see jobident --help", argv[1]);
+            return EXIT_USAGE;
+        }
+    }
+    say("unknown command \"%s\"; see jobident --help", argv[1]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    say("cannot write the output: %m");
+    return EXIT_FAILED;
+}

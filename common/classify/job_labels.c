@@ -1,0 +1,144 @@
+#include "common/classify/job_labels.h"
+
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+static const double LEAST_NAMED_SHARE = 0.01, LEAST_OTHER_SHARE = 0.10;
+static const double WORKING_UTILITY_SECONDS = 1;
+/* Added to every weight, so that there is something to share out even where no time was seen. */
+static const double INSTANT = 1e-6;
+
+struct tally {
+    struct listed_program sum;
+    double busiest;
+};
+
+struct tallies {
+    struct tally *items; /* the heaviest first, once sorted */
+    size_t count;
+};
+
+static void tallies_free(struct tallies *tallies)
+{
+    free(tallies->items);
+}
+
+static void count_in(struct tallies *tallies, const struct verdict *verdict, double seconds)
+{
+    struct tally *tally = NULL;
+    for (size_t i = 0; i < tallies->count; i++)
+        if (strcmp(tallies->items[i].sum.verdict.label, verdict->label) == 0)
+            tally = &tallies->items[i];
+    if (!tally)
+        tally = APPEND(tallies->items, tallies->count);
+    seconds = (seconds > 0 ? seconds : 0) + INSTANT;
+    tally->sum.cpu_seconds += seconds;
+    if (seconds > tally->busiest) {
+        tally->busiest = seconds;
+        tally->sum.verdict = *verdict;
+    }
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+    const struct listed_program *p = a, *q = b;
+    if (p->cpu_seconds != q->cpu_seconds)
+        return p->cpu_seconds > q->cpu_seconds ? -1 : 1;
+    return strcmp(p->verdict.label, q->verdict.label);
+}
+
+static void share_out(struct tallies *tallies)
+{
+    double total = 0;
+    for (size_t i = 0; i < tallies->count; i++)
+        total += tallies->items[i].sum.cpu_seconds;
+    for (size_t i = 0; i < tallies->count; i++)
+        tallies->items[i].sum.share = tallies->items[i].sum.cpu_seconds / total;
+    if (tallies->count)
+        qsort(tallies->items, tallies->count, sizeof *tallies->items, heaviest_first);
+}
+
+static bool is_utility(const struct listed_program *program)
+{
+    return strcmp(program->verdict.category, "utility") == 0;
+}
+
+bool is_bystander(const struct listed_program *program)
+{
+    const char *category = program->verdict.category;
+    return strcmp(category, "shell") == 0 || strcmp(category, "launcher") == 0 ||
+           (is_utility(program) && program->cpu_seconds < WORKING_UTILITY_SECONDS);
+}
+
+static void drop_bystanders(struct tallies *tallies)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tallies->count; i++)
+        if (!is_bystander(&tallies->items[i].sum))
+            tallies->items[kept++] = tallies->items[i];
+    if (kept)
+        tallies->count = kept;
+}
+
+static bool did_enough(const struct listed_program *program)
+{
+    bool application =
+        verdict_is_named(&program->verdict) && !is_utility(program) && !is_bystander(program);
+    return program->share >= (application ? LEAST_NAMED_SHARE : LEAST_OTHER_SHARE);
+}
+
+struct static_label static_label_of(json_object *programs, bool hide_unwanted)
+{
+    AUTO(tallies_free) struct tallies tallies = {0};
+    FOR_JSON_ARRAY (program, programs) {
+        struct verdict verdict = verdict_from_json(program.value);
+        if (hide_unwanted && category_is_unwanted(verdict.category))
+            verdict = verdict_unnamed(UNKNOWN);
+        count_in(&tallies, &verdict, json_number(program.value, "cpu_seconds"));
+    }
+    if (!tallies.count)
+        return (struct static_label){{{verdict_unnamed(NONE_NO_DATA), 0, 1}}, 1};
+    drop_bystanders(&tallies);
+    share_out(&tallies);
+
+    size_t unwanted_to_come = 0;
+    for (size_t i = 0; i < tallies.count; i++)
+        unwanted_to_come += category_is_unwanted(tallies.items[i].sum.verdict.category);
+    struct static_label label = {.count = 0};
+    for (size_t i = 0; i < tallies.count && label.count < MOST_LISTED; i++) {
+        const struct listed_program *program = &tallies.items[i].sum;
+        bool unwanted = category_is_unwanted(program->verdict.category);
+        unwanted_to_come -= unwanted;
+        if (unwanted ||
+            (label.count + unwanted_to_come < MOST_LISTED && (i == 0 || did_enough(program))))
+            label.listed[label.count++] = *program;
+    }
+    return label;
+}
+
+/* Where no node was examined, the reason that tells most. */
+static struct verdict why_unexamined(json_object *nodes)
+{
+    static const char *const REASONS[] = {NONE_NO_MODEL, NONE_SHORT};
+    for (size_t i = 0; i < COUNT(REASONS); i++)
+        FOR_JSON_ARRAY (node, nodes)
+            if (strcmp(json_text(json_member(node.value, "dynamic"), "label"), REASONS[i]) == 0)
+                return verdict_unnamed(REASONS[i]);
+    return verdict_unnamed(NONE_NO_DATA);
+}
+
+struct verdict dynamic_label_of(json_object *nodes)
+{
+    AUTO(tallies_free) struct tallies votes = {0};
+    FOR_JSON_ARRAY (node, nodes) {
+        struct verdict verdict = verdict_from_json(json_member(node.value, "dynamic"));
+        if (verdict_is_examined(&verdict))
+            count_in(&votes, &verdict, json_number(node.value, "cpu_seconds"));
+    }
+    if (!votes.count)
+        return why_unexamined(nodes);
+    share_out(&votes);
+    const struct listed_program *winner = &votes.items[0].sum;
+    return winner->share > 0.5 ? winner->verdict : verdict_unnamed(UNKNOWN);
+}

@@ -1,0 +1,56 @@
+/* The container of both kinds of model: flat, little-endian, and mapped rather than parsed.
+ *
+ *   header    "JOBIDENT", format, kind, checksum, size, then the offset and size of each section
+ *   sections  arrays of structs without pointers, each aligned to 8 bytes
+ *
+ * The checksum (XXH3) covers everything after it, and in hexadecimal it is the model's id. A later
+ * format may add sections: those that a file lacks read as empty.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/base/error.h"
+#include "common/learn/forest.h"
+
+enum model_kind { MODEL_STATIC = 1, MODEL_DYNAMIC = 2 };
+
+enum { MODEL_SECTIONS = 16, MODEL_ID_SIZE = 24 };
+
+/* Both kinds keep their forest in the first sections, and number their own from FIRST_OWN_SECTION.
+ */
+enum { SECTION_ROOTS, SECTION_NODES, SECTION_VOTES, FIRST_OWN_SECTION };
+
+struct section {
+    const void *data;
+    size_t size;
+};
+
+#define SECTION_OF(array, count) ((struct section){array, (count) * sizeof *(array)})
+
+/* Points `array` at a section, and gives the number of its elements. */
+#define SECTION_GET(file, index, array)                                                            \
+    ((array) = (file)->sections[index].data, (file)->sections[index].size / sizeof *(array))
+
+struct model_file {
+    void *map;
+    size_t size;
+    char id[MODEL_ID_SIZE];
+    struct section sections[MODEL_SECTIONS];
+};
+
+/* `path` is for messages. Call model_file_close() whether or not it fails. */
+int model_file_map(struct model_file *file, int fd, const char *path, enum model_kind kind,
+                   struct error *err);
+void model_file_close(struct model_file *file);
+
+/* The caller still has to check it with forest_is_sound(). */
+struct forest model_file_forest(const struct model_file *file, size_t features, size_t classes);
+
+/* Writes `sections`, from FIRST_OWN_SECTION on, and the forest. Replaces the file by rename. */
+int model_file_save(const char *path, enum model_kind kind, const struct forest *forest,
+                    const struct section sections[MODEL_SECTIONS], struct error *err);
+
+/* Reports contents that make no sense although the checksum is right. Gives -1. */
+int model_file_unsound(const char *path, struct error *err);

@@ -1,0 +1,19 @@
+/* What a process is, given the verdicts on its executable and on the libraries that it loaded.
+ *
+ * Many applications are a thin `main` over their own library. The model holds only libraries that
+ * are an application, never ones like BLAS, MPI or HDF5, so such a library names a thin executable.
+ * This needs no model, and reads no file.
+ */
+#pragma once
+
+#include "common/classify/verdict.h"
+
+struct part {
+    struct verdict verdict;
+    uint64_t code_size;
+};
+
+bool is_thin_over(uint64_t executable_code_size, uint64_t library_code_size);
+
+struct verdict process_verdict(const struct part *executable, const struct part *libraries,
+                               size_t count);

@@ -1,0 +1,7 @@
+/* From a fingerprint to a verdict. */
+#pragma once
+
+#include "common/classify/static_model.h"
+
+struct verdict static_classify(const struct static_model *model,
+                               const struct fingerprint *fingerprint);

@@ -1,0 +1,43 @@
+/* The static model: the fingerprints of known programs, and a forest that judges a match. */
+#pragma once
+
+#include "common/classify/model_file.h"
+#include "common/classify/verdict.h"
+#include "common/fingerprint/fingerprint.h"
+
+enum { SAMPLE_TEXT_SIZE = 46 };
+
+struct static_sample {
+    uint32_t application;
+    char version[SAMPLE_TEXT_SIZE], name[SAMPLE_TEXT_SIZE];
+    struct fingerprint fingerprint;
+    /* For each token of the sketches, how many applications have it, up to 255. */
+    uint8_t spread[TOKEN_SETS][SKETCH_SIZE];
+};
+
+struct static_model {
+    struct model_file file; /* unused while the model is being trained */
+    const struct application *applications;
+    size_t application_count;
+    const struct static_sample *samples;
+    size_t sample_count;
+    struct token_list toolchain;
+    /* The tokens that more than one application has, and the spread of each. */
+    struct token_list shared;
+    const uint8_t *shared_spread;
+    /* From the evidence for a match (see static_match.h) to whether it is right. */
+    struct forest judge;
+};
+
+/* Call static_model_close() whether or not these fail. */
+int static_model_open(struct static_model *model, const char *path, struct error *err);
+int static_model_map(struct static_model *model, int fd, const char *path, struct error *err);
+void static_model_close(struct static_model *model);
+
+int static_model_save(const struct static_model *model, const char *path, struct error *err);
+
+/* How many applications have the token: 1 where at most one does. */
+uint8_t static_model_spread(const struct static_model *model, uint32_t token);
+
+/* Whether a library of this name could name a process, and so is worth reading. */
+bool static_model_has_library(const struct static_model *model, const char *soname);

@@ -1,0 +1,21 @@
+/* Training a static model from fingerprints. */
+#pragma once
+
+#include "common/classify/static_model.h"
+
+struct static_training {
+    struct application *applications;
+    size_t application_count;
+    struct static_sample *samples; /* training fills in their spreads */
+    size_t sample_count;
+    struct token_list toolchain; /* as given to fingerprint_compute() */
+    /* A judge knows no application, so a set too small to train one borrows this one. May be NULL.
+     */
+    const struct forest *spare_judge;
+    uint64_t seed;
+};
+
+/* The model points into `training`. Call static_trained_free() whether or not it fails. */
+int static_train(struct static_model *model, const struct static_training *training,
+                 struct error *err);
+void static_trained_free(struct static_model *model);

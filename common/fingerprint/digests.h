@@ -1,0 +1,34 @@
+/* The SHA-256 sum and the three ssdeep hashes of an ELF file.
+ *
+ *   bytes    what `ssdeep FILE` prints
+ *   strings  what `strings -a FILE | ssdeep` prints
+ *   symbols  the hash of the global text symbols (T in nm's output), sorted by bytes, one a line,
+ *            from .symtab or else .dynsym; empty where there are none
+ */
+#pragma once
+
+#include "common/base/json.h"
+#include "common/fingerprint/elf_file.h"
+
+enum ssdeep_kind { SSDEEP_BYTES, SSDEEP_STRINGS, SSDEEP_SYMBOLS, SSDEEP_KINDS };
+extern const char *const SSDEEP_NAMES[SSDEEP_KINDS];
+
+enum { SHA256_TEXT_SIZE = 68, SSDEEP_SIZE = 148 };
+
+/* Model files hold this as it is. An empty text is a missing value. */
+struct digests {
+    char sha256[SHA256_TEXT_SIZE];
+    char ssdeep[SSDEEP_KINDS][SSDEEP_SIZE];
+};
+
+int digests_compute(const struct elf_file *file, struct digests *digests, struct error *err);
+
+/* From 0 to 100, or -1 where either is missing: two empty symbol lists are no match. */
+int digests_compare(const struct digests *a, const struct digests *b, enum ssdeep_kind kind);
+
+/* Sets "sha256" and "ssdeep". */
+void digests_to_json(const struct digests *digests, json_object *object);
+
+/* Whether every text ends within its array, for digests that came from a file or another process.
+ */
+bool digests_are_sound(const struct digests *digests);

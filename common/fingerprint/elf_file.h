@@ -1,0 +1,46 @@
+/* An ELF file, read through libelf. Nothing in it is trusted, mapped or run.
+ *
+ * What the loader needs comes from the program headers, so a file without section headers works.
+ * Errors here name the cause only: the caller knows the file's name.
+ */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/base/error.h"
+
+enum elf_kind { ELF_EXECUTABLE, ELF_LIBRARY, ELF_OTHER };
+
+struct elf_file {
+    Elf *elf;
+    int fd;
+    uint64_t size;
+    enum elf_kind kind;
+    unsigned machine;   /* with the word size: a library fits an executable only if these agree */
+    bool cut_short;     /* all that is loaded is there, but the section headers are not */
+    uint64_t code_size; /* of the executable segments */
+    GElf_Phdr *segments;
+    size_t segment_count;
+
+    /* From the dynamic segment. The texts point into `names`, and are NULL where absent. */
+    char *names;
+    size_t names_size;
+    uint64_t names_offset;
+    const char *soname, *search_path; /* RUNPATH, else RPATH */
+    const char **needed;
+    size_t needed_count;
+};
+
+/* Borrows `fd`. Call elf_file_close() whether or not it fails. */
+int elf_file_open(struct elf_file *file, int fd, struct error *err);
+void elf_file_close(struct elf_file *file);
+
+/* Reads up to `size` bytes from `offset` into a new buffer, with a NUL after them. Sets `size` to
+ * what was there. */
+char *elf_file_read(const struct elf_file *file, uint64_t offset, size_t *size);
+
+/* By the file's first bytes. */
+bool is_elf(int fd);
+bool is_script(int fd);

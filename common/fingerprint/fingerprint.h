@@ -1,0 +1,29 @@
+/* All that is kept of an ELF file: hashes and numbers, none of its bytes. */
+#pragma once
+
+#include "common/fingerprint/digests.h"
+#include "common/fingerprint/sketch.h"
+#include "common/fingerprint/tokens.h"
+
+/* Libraries, and files larger than this, get sketches only. */
+enum { DIGEST_LIMIT = 256 << 20 };
+
+/* Model files hold this as it is. */
+struct fingerprint {
+    uint64_t code_size;
+    uint32_t is_library;
+    uint32_t stem; /* of a library's soname: see library_stem() */
+    struct digests digests;
+    struct sketch sketches[TOKEN_SETS];
+};
+
+/* `toolchain` lists the tokens that compilers and their run-time libraries put into any program.
+ * They are left out before sketching, or they would fill a small program's sketch. */
+int fingerprint_compute(const struct elf_file *file, struct token_list toolchain,
+                        struct fingerprint *fingerprint, struct error *err);
+
+bool fingerprint_is_sound(const struct fingerprint *fingerprint);
+
+/* A hash of the first letters after "lib", in lower case: the same for libgromacs.so.7 and
+ * libgromacs_mpi.so.9. It is 0 for NULL. */
+uint32_t library_stem(const char *soname);

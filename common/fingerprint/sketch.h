@@ -1,0 +1,32 @@
+/* A sketch stands for a set of tokens by its smallest hashes. Two sketches estimate how much their
+ * sets overlap, whatever the sets' sizes. Model files hold this struct as it is. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SKETCH_SIZE = 256 };
+
+struct sketch {
+    uint32_t count;
+    uint32_t ceiling;             /* every token of the set up to this one is in the sketch */
+    uint32_t tokens[SKETCH_SIZE]; /* ascending */
+};
+
+#define EMPTY_SKETCH ((struct sketch){.ceiling = UINT32_MAX})
+
+void sketch_add(struct sketch *sketch, uint32_t token);
+
+/* Tokens in ascending order, without repeats. */
+struct token_list {
+    const uint32_t *tokens;
+    size_t count;
+};
+
+/* Where `token` stands in the list, or would. */
+size_t token_list_position(struct token_list list, uint32_t token);
+bool token_list_has(struct token_list list, uint32_t token);
+
+/* Sorts in place, drops repeats, and gives the new count. */
+size_t tokens_make_unique(uint32_t *tokens, size_t count);

@@ -1,0 +1,182 @@
+#include "common/fingerprint/tokens.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "common/base/scope.h"
+
+const char *const TOKEN_SET_NAMES[TOKEN_SETS] = {"strings", "words", "symbols"};
+
+enum {
+    SHORTEST_STRING = 6,
+    SHORTEST_WORD = 4,
+    EXECUTABLE_BUDGET = 64 << 20,
+    LIBRARY_BUDGET = 16 << 20,
+};
+
+uint32_t token_hash(const char *text, size_t length)
+{
+    return (uint32_t)(XXH3_64bits(text, length) >> 32);
+}
+
+static void emit(struct token_sink sink, enum token_set set, const char *text, size_t length)
+{
+    sink.take(sink.context, set, token_hash(text, length));
+}
+
+static bool begins(const char *text, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Templates from the C++ library, Boost, Eigen and MPI's bindings are instantiated anew in each
+ * program, so no list can hold them. Their mangled names, bare or as symbols, begin alike. */
+static bool is_common_template(const char *text, size_t length)
+{
+    static const char *const NAMESPACES[] = {"St",   "Sa",         "Ss",           "Si",     "So",
+                                             "Sd",   "9__gnu_cxx", "10__cxxabiv1", "5boost", "3MPI",
+                                             "3tbb", "5Eigen",     "4PMPI",        "3fmt"};
+    size_t at = begins(text, length, "_Z") ? 2 : begins(text, length, "*");
+    bool symbol = at == 2;
+    if (symbol && length > 4 && (text[at] == 'T' || text[at] == 'G'))
+        at += 2;
+    size_t qualifiers = at;
+    while (at < length && text[at] && strchr("NKZP", text[at]))
+        at++;
+    if (!symbol && at == qualifiers)
+        return length > 2 && begins(text, length, "St") && text[2] >= '1' && text[2] <= '9';
+    for (size_t i = 0; i < COUNT(NAMESPACES); i++)
+        if (begins(text + at, length - at, NAMESPACES[i]))
+            return true;
+    return false;
+}
+
+static bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+static void take_string(const char *text, size_t length, struct token_sink sink)
+{
+    if (is_common_template(text, length))
+        return;
+    emit(sink, TOKENS_STRINGS, text, length);
+    for (size_t start = 0; start < length; start++) {
+        if (!is_letter(text[start]))
+            continue;
+        size_t end = start;
+        while (end < length && (is_letter(text[end]) || (text[end] >= '0' && text[end] <= '9')))
+            end++;
+        if (end - start >= SHORTEST_WORD)
+            emit(sink, TOKENS_WORDS, text + start, end - start);
+        start = end;
+    }
+}
+
+static void scan_data(const char *data, size_t size, struct token_sink sink)
+{
+    for (size_t start = 0; start < size; start++) {
+        size_t end = start;
+        while (end < size && data[end] >= ' ' && data[end] <= '~')
+            end++;
+        if (end - start >= SHORTEST_STRING)
+            take_string(data + start, end - start, sink);
+        start = end;
+    }
+}
+
+static void scan_range(const struct elf_file *file, uint64_t offset, uint64_t size, size_t *budget,
+                       struct token_sink sink)
+{
+    size_t length = size < *budget ? size : *budget;
+    AUTO_FREE char *data = elf_file_read(file, offset, &length);
+    *budget -= length;
+    scan_data(data, length, sink);
+}
+
+static bool is_data_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) < 0 || !gelf_getshdr(section, header) ||
+        header->sh_type != SHT_PROGBITS)
+        return false;
+    const char *name = elf_strptr(elf, names, header->sh_name);
+    return name && (begins(name, strlen(name), ".rodata") || strcmp(name, ".data") == 0);
+}
+
+static bool scan_sections(const struct elf_file *file, size_t *budget, struct token_sink sink)
+{
+    bool found = false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (is_data_section(file->elf, section, &header)) {
+            scan_range(file, header.sh_offset, header.sh_size, budget, sink);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* Comes as close to .rodata and .data as the program headers allow: not the code, where that has
+ * a segment of its own, nor the symbol names before the data or the unwind tables after it. */
+static void scan_segments(const struct elf_file *file, size_t *budget, struct token_sink sink)
+{
+    const GElf_Phdr *first = file->segments, *last = first + file->segment_count;
+    uint64_t unwind = 0, names_end = file->names_offset + file->names_size;
+    bool separate_code = false;
+    for (const GElf_Phdr *segment = first; segment < last; segment++) {
+        separate_code |= segment->p_type == PT_LOAD && segment->p_flags == PF_R;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            unwind = segment->p_offset;
+    }
+    for (const GElf_Phdr *segment = first; segment < last; segment++) {
+        if (segment->p_type != PT_LOAD || (separate_code && (segment->p_flags & PF_X)))
+            continue;
+        uint64_t start = segment->p_offset, end = start + segment->p_filesz;
+        if (names_end > start && names_end <= end)
+            start = names_end;
+        if (unwind > start && unwind < end)
+            end = unwind;
+        scan_range(file, start, end - start, budget, sink);
+    }
+}
+
+static void scan_symbol_names(const struct elf_file *file, struct token_sink sink)
+{
+    for (size_t at = 0; at < file->names_size;) {
+        const char *name = file->names + at;
+        size_t length = strlen(name);
+        /* The table also holds the names of libraries, their versions and search paths. */
+        if (length && !strpbrk(name, "./") && !is_common_template(name, length))
+            emit(sink, TOKENS_SYMBOLS, name, length);
+        at += length + 1;
+    }
+}
+
+void tokens_of_file(const struct elf_file *file, struct token_sink sink)
+{
+    size_t budget = file->kind == ELF_LIBRARY ? LIBRARY_BUDGET : EXECUTABLE_BUDGET;
+    if (!scan_sections(file, &budget, sink))
+        scan_segments(file, &budget, sink);
+    scan_symbol_names(file, sink);
+}
+
+bool tokens_of_archive(int fd, struct token_sink sink)
+{
+    elf_version(EV_CURRENT);
+    Elf *archive = elf_begin(fd, ELF_C_READ, NULL), *member;
+    bool is_archive = elf_kind(archive) == ELF_K_AR;
+    for (Elf_Cmd next = ELF_C_READ; is_archive && (member = elf_begin(fd, next, archive));) {
+        GElf_Shdr header;
+        for (Elf_Scn *section = NULL; (section = elf_nextscn(member, section));) {
+            Elf_Data *data =
+                is_data_section(member, section, &header) ? elf_getdata(section, NULL) : NULL;
+            if (data && data->d_buf)
+                scan_data(data->d_buf, data->d_size, sink);
+        }
+        next = elf_next(member);
+        elf_end(member);
+    }
+    elf_end(archive);
+    return is_archive;
+}
