@@ -1,0 +1,256 @@
+#include "agent/agent.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/inotify.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "agent/children.h"
+#include "agent/examiner.h"
+#include "agent/sockets.h"
+#include "agent/watcher.h"
+#include "common/base/alloc.h"
+#include "common/base/clock.h"
+#include "common/base/install.h"
+#include "common/base/text.h"
+#include "common/node/log.h"
+
+static const double ROUND = 0.1;        /* while jobs have processes */
+static const double VERDICT_WAIT = 90;  /* for an ended job's files */
+static const double LABELLER_PAUSE = 5; /* after it failed */
+
+struct agent {
+    struct node *node;
+    struct job_list jobs;
+    struct watcher watcher;
+    struct examiner examiner;
+    struct server tasks, peers;
+    int spool_changes, child_signals;
+    bool spool_gone;
+    pid_t labeller;      /* 0 while none runs */
+    double labeller_due; /* INFINITY while it has no work */
+};
+
+static void drop_job(struct agent *agent, struct job *job)
+{
+    watcher_end_job(&agent->watcher, job, monotonic_now());
+    examiner_forget(&agent->examiner, job);
+    TAILQ_REMOVE(&agent->jobs, job, link);
+    job_destroy(job);
+}
+
+static struct job *job_of_entry(struct agent *agent, enum stage stage, const struct dirent *entry)
+{
+    uint32_t id = spool_parse_name(entry->d_name).job;
+    struct stat status;
+    if (!id || stat(spool_path(agent->node, stage, entry->d_name).text, &status) < 0)
+        return NULL;
+    struct job *job;
+    TAILQ_FOREACH (job, &agent->jobs, link)
+        if (job->id == id && job->entry == status.st_ino)
+            return job;
+    reload_settings(agent->node);
+    job = job_open(agent->node, stage, entry->d_name);
+    if (job)
+        TAILQ_INSERT_TAIL(&agent->jobs, job, link);
+    return job;
+}
+
+/* The spool says which jobs there are. An entry moves on from running to ended, never back, so
+ * reading them in that order misses none. */
+static void read_spool(struct agent *agent)
+{
+    for (enum stage stage = RUNNING; stage <= ENDED; stage++) {
+        AUTO(listing_free) struct listing listing = spool_list(agent->node, stage);
+        for (size_t i = 0; i < listing.count; i++) {
+            struct job *job = job_of_entry(agent, stage, listing.entries[i]);
+            if (job && stage == ENDED && !job->ended_name[0]) {
+                SET_TEXT(job->ended_name, listing.entries[i]->d_name);
+                job->ended_at = monotonic_now();
+            }
+        }
+    }
+    watcher_enable(&agent->watcher, !TAILQ_EMPTY(&agent->jobs));
+}
+
+static void notice_spool(struct agent *agent)
+{
+    bool changed = false;
+    for (char events[4096]; read(agent->spool_changes, events, sizeof events) > 0;)
+        changed = true;
+    if (!changed)
+        return;
+    agent->spool_gone = access(spool_path(agent->node, RUNNING, "").text, F_OK) < 0;
+    read_spool(agent);
+}
+
+/* A requeued job may be here twice. */
+static struct job *latest_run(const struct agent *agent, uint32_t id)
+{
+    struct job *job, *found = NULL;
+    TAILQ_FOREACH (job, &agent->jobs, link)
+        if (job->id == id && (!found || !job->ended_name[0]))
+            found = job;
+    return found;
+}
+
+static void on_task(void *context, pid_t pid, const struct task_message *message, int executable)
+{
+    struct agent *agent = context;
+    notice_spool(agent);
+    struct job *job = latest_run(agent, message->job);
+    if (job)
+        watcher_add_task(&agent->watcher, job, pid, message, executable);
+    else
+        close_descriptor(&executable);
+}
+
+static void sample(const struct agent *agent, struct job *job, double now)
+{
+    struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job)
+        sampler_read(&job->sampler, process->pid, &process->readings);
+    struct error err;
+    if (sampler_write(&job->sampler, now, &err) < 0)
+        log_problem(agent->node, "%s", err.text);
+}
+
+static void wake_labeller(struct agent *agent, double now)
+{
+    if (isinf(agent->labeller_due))
+        agent->labeller_due = now;
+}
+
+/* Gives the time at which the job next needs attention. */
+static double tend_job(struct agent *agent, struct job *job, double now)
+{
+    if (!job->ended_name[0]) {
+        if (TAILQ_EMPTY(&job->processes))
+            return INFINITY;
+        if (now >= job->sampler.next)
+            sample(agent, job, now);
+        return fmin(job->sampler.next, now + ROUND);
+    }
+    /* Its last events are in only once a round has begun after its end. */
+    if (now < job->ended_at)
+        return now;
+    watcher_end_job(&agent->watcher, job, now);
+    if (job->programs.unexamined && now < job->ended_at + VERDICT_WAIT)
+        return now + ROUND;
+    struct error err;
+    if (job_hand_over(agent->node, job, &err) < 0)
+        log_problem(agent->node, "%s", err.text);
+    drop_job(agent, job);
+    wake_labeller(agent, now);
+    return INFINITY;
+}
+
+static void reap_children(struct agent *agent, double now)
+{
+    struct signalfd_siginfo signal;
+    if (read(agent->child_signals, &signal, sizeof signal) <= 0)
+        return;
+    int status;
+    for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (child != agent->labeller)
+            continue;
+        agent->labeller = 0;
+        if (status != 0) {
+            log_problem(agent->node, "%s ended with wait status %d, and will be started again",
+                        installed_program("jobident-labeller").text, status);
+            agent->labeller_due = now + LABELLER_PAUSE;
+        }
+    }
+}
+
+/* A labeller that runs sees new work itself. If it was just leaving, the next one finds it. */
+static double tend_labeller(struct agent *agent, double now)
+{
+    if (agent->labeller)
+        return INFINITY;
+    if (now < agent->labeller_due)
+        return agent->labeller_due;
+    struct path program = installed_program("jobident-labeller");
+    pid_t child = child_fork(NULL, 0);
+    if (child == 0) {
+        execl(program.text, program.text, agent->node->state_dir.text, agent->node->name, NULL);
+        _exit(127);
+    }
+    agent->labeller = child > 0 ? child : 0;
+    agent->labeller_due = child > 0 ? INFINITY : now + LABELLER_PAUSE;
+    return agent->labeller_due;
+}
+
+/* Does all that is due, and gives the time of the next round. */
+static double run_round(struct agent *agent)
+{
+    notice_spool(agent);
+    double now = monotonic_now();
+    receive_tasks(&agent->tasks, on_task, agent);
+    watcher_update(&agent->watcher, &agent->jobs, now);
+    double next = examiner_advance(&agent->examiner, agent->node, &agent->jobs);
+    for (struct job *job = TAILQ_FIRST(&agent->jobs), *after; job; job = after) {
+        after = TAILQ_NEXT(job, link);
+        next = fmin(next, tend_job(agent, job, now));
+    }
+    watcher_enable(&agent->watcher, !TAILQ_EMPTY(&agent->jobs));
+    if (receive_from_peers(&agent->peers, agent->node))
+        wake_labeller(agent, now);
+    reap_children(agent, now);
+    return fmin(next, tend_labeller(agent, now));
+}
+
+static void wait_until(const struct agent *agent, double time)
+{
+    const struct perf *perf = agent->watcher.perf;
+    int sources[] = {agent->spool_changes,    agent->child_signals,
+                     agent->tasks.epoll,      agent->peers.epoll,
+                     agent->examiner.channel, perf ? perf_descriptor(perf) : -1};
+    struct pollfd waits[COUNT(sources)];
+    for (size_t i = 0; i < COUNT(sources); i++)
+        waits[i] = (struct pollfd){.fd = sources[i], .events = POLLIN};
+    poll(waits, COUNT(waits), isinf(time) ? -1 : (int)ceil(1000 * fmax(0, time - monotonic_now())));
+}
+
+static int open_sources(struct agent *agent, struct error *err)
+{
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &children, NULL);
+    agent->child_signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
+    agent->spool_changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    for (enum stage stage = RUNNING; stage <= ENDED; stage++) {
+        struct path path = spool_path(agent->node, stage, "");
+        if (agent->child_signals < 0 || agent->spool_changes < 0 ||
+            inotify_add_watch(agent->spool_changes, path.text,
+                              IN_CREATE | IN_MOVED_TO | IN_DELETE_SELF) < 0)
+            return fail(err, "%s: cannot watch the directory: %m", path.text);
+    }
+    if (server_init(&agent->tasks, AGENT_TASKS, err) < 0)
+        return -1;
+    return server_init(&agent->peers, AGENT_PEERS, err);
+}
+
+int agent_run(struct node *node, struct error *err)
+{
+    AUTO_FREE struct agent *agent = xcalloc(1, sizeof *agent);
+    agent->node = node;
+    agent->examiner.channel = -1;
+    TAILQ_INIT(&agent->jobs);
+    reload_settings(node);
+    if (open_sources(agent, err) < 0)
+        return -1;
+    watcher_init(&agent->watcher, node);
+    read_spool(agent);
+    close(AGENT_READY);
+    /* labeller_due is 0, so a labeller looks at once for what an earlier one left. */
+    for (;;) {
+        double next = run_round(agent);
+        if (agent->spool_gone)
+            return 0;
+        wait_until(agent, next);
+    }
+}

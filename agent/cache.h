@@ -1,0 +1,25 @@
+/* Examinations on disk, so that a file is read once per node and model. */
+#pragma once
+
+#include "agent/examination.h"
+#include "common/node/node.h"
+
+/* Any change to a file changes one of these. */
+struct file_state {
+    uint64_t device, inode, size;
+    struct timespec modified, changed;
+};
+
+struct cache_key {
+    struct file_state file, model;
+    uint64_t is_library;
+};
+
+struct file_state file_state_of(const struct stat *status);
+
+bool cache_find(const struct node *node, const struct cache_key *key, struct examination *found);
+void cache_store(const struct node *node, const struct cache_key *key,
+                 const struct examination *examination);
+
+/* Removes the oldest entries where there are too many. */
+void cache_prune(const struct node *node);

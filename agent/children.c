@@ -1,0 +1,44 @@
+#include "agent/children.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+
+#include "common/base/alloc.h"
+#include "common/base/files.h"
+#include "common/base/scope.h"
+
+enum { FIRST_KEPT = 3 };
+
+void close_descriptors_from(int first)
+{
+    AUTO(listing_free) struct listing descriptors = list_directory("/proc/self/fd");
+    for (size_t i = 0; i < descriptors.count; i++) {
+        int fd = (int)strtol(descriptors.entries[i]->d_name, NULL, 10);
+        if (fd >= first)
+            close(fd);
+    }
+}
+
+pid_t child_fork(const int *kept, size_t count)
+{
+    pid_t parent = getpid(), child = fork();
+    if (child != 0)
+        return child;
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
+        _exit(1);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+
+    /* First out of the way, since one may stand where another belongs. */
+    int end = FIRST_KEPT + (int)count;
+    AUTO_FREE int *moved = xcalloc(count, sizeof *moved);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = fcntl(kept[i], F_DUPFD, end);
+    for (size_t i = 0; i < count; i++)
+        if (dup2(moved[i], FIRST_KEPT + (int)i) < 0)
+            close(FIRST_KEPT + (int)i);
+    close_descriptors_from(end);
+    return 0;
+}

@@ -1,0 +1,11 @@
+/* Starting the agent's child processes. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Forks a child that is killed when its parent ends. In the child, `kept` have become the
+ * descriptors from 3 on, all later ones are closed, and no signal is blocked. */
+pid_t child_fork(const int *kept, size_t count);
+
+void close_descriptors_from(int first);

@@ -1,0 +1,47 @@
+#include "agent/job.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+struct job *job_open(const struct node *node, enum stage stage, const char *name)
+{
+    AUTO_CLOSE int entry =
+        open(spool_path(node, stage, name).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    if (entry < 0 || fstat(entry, &status) < 0)
+        return NULL;
+    struct job *job = xcalloc(1, sizeof *job);
+    job->id = spool_parse_name(name).job;
+    job->entry = status.st_ino;
+    TAILQ_INIT(&job->processes);
+    sampler_init(&job->sampler, take_descriptor(&entry), node->settings.sample_interval);
+    return job;
+}
+
+int job_hand_over(const struct node *node, const struct job *job, struct error *err)
+{
+    AUTO_JSON json_object *record = json_object_new_object();
+    json_set_integer(record, "format", SPOOL_FORMAT);
+    if (job->first_task > 0) {
+        json_set_number(record, "first_task", job->first_task, 3);
+        json_set_text(record, "watch", job->saw_everything ? "perf" : "proc");
+    }
+    programs_to_json(&job->programs, record);
+
+    struct path ended = spool_path(node, ENDED, job->ended_name);
+    const char *line = json_line(record);
+    int result = replace_file_unsynced(path_of("%s/" PROGRAMS_FILE, ended.text).text, line,
+                                       strlen(line), 0600, err);
+    if (rename(ended.text, spool_path(node, READY, job->ended_name).text) < 0)
+        return fail(err, "%s: %m", ended.text);
+    return result;
+}
+
+void job_destroy(struct job *job)
+{
+    programs_free(&job->programs);
+    sampler_close(&job->sampler);
+    free(job);
+}

@@ -1,0 +1,100 @@
+/* jobident-agent STATE_DIR NODE: becomes a daemon, and restarts the agent whenever that fails. The
+ * command returns once the agent watches, or at once if one runs already. */
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "agent/agent.h"
+#include "agent/children.h"
+#include "agent/sockets.h"
+#include "common/base/clock.h"
+#include "common/base/scope.h"
+#include "common/node/launch.h"
+#include "common/node/log.h"
+#include "common/node/spool.h"
+
+/* Only for an agent that fails as soon as it starts. */
+enum { RESTART_PAUSE = 2 };
+
+/* slurmd's descriptors would keep its port taken after it has stopped. */
+static void leave_slurmd_behind(void)
+{
+    close_descriptors_from(STDERR_FILENO + 1);
+    umask(077);
+    (void)!chdir("/");
+    /* The sampler keeps three files open for each process. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static void supervise(struct node *node, int tasks, int peers, int ready)
+{
+    for (;;) {
+        double started = monotonic_now();
+        pid_t agent = child_fork((int[]){tasks, peers, ready}, 3);
+        if (agent == 0) {
+            /* The agent closes this number, so nothing else may get it. */
+            if (ready < 0)
+                dup2(STDIN_FILENO, AGENT_READY);
+            struct error err;
+            int result = agent_run(node, &err);
+            if (result < 0)
+                log_problem(node, "%s", err.text);
+            _exit(result < 0);
+        }
+        close_descriptor(&ready);
+        int status = -1;
+        if (agent > 0)
+            waitpid(agent, &status, 0);
+        if (status == 0 || access(node_path(node, AGENT_PID).text, F_OK) < 0)
+            return;
+        log_problem(node, "the agent ended with wait status %d, and will be started again", status);
+        if (monotonic_now() < started + RESTART_PAUSE)
+            sleep(RESTART_PAUSE);
+    }
+}
+
+static int start(struct node *node, struct error *err)
+{
+    struct path pid_path = node_path(node, AGENT_PID);
+    AUTO_CLOSE int lock = open(pid_path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0 || fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
+        return errno == EAGAIN ? 0 : fail(err, "%s: %m", pid_path.text);
+    AUTO_CLOSE int tasks = socket_listen(node, TASKS_SOCKET, SOCK_SEQPACKET, err);
+    AUTO_CLOSE int peers = socket_listen(node, PEERS_SOCKET, SOCK_STREAM, err);
+    if (tasks < 0 || peers < 0 || agent_claim(node, err) < 0)
+        return -1;
+
+    int ready[2];
+    pid_t daemon = pipe2(ready, O_CLOEXEC) < 0 ? -1 : fork();
+    if (daemon < 0)
+        return fail(err, "cannot start the agent: %m");
+    if (daemon > 0) {
+        close(ready[1]);
+        (void)!read(ready[0], &(char){0}, 1);
+        return 0;
+    }
+    close(ready[0]);
+    setsid();
+    if (ftruncate(lock, 0) == 0)
+        dprintf(lock, "%d\n", getpid());
+    supervise(node, tasks, peers, ready[1]);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct node node;
+    struct error err;
+    leave_slurmd_behind();
+    if (node_from_command(&node, argc, argv, &err) < 0 || spool_prepare(&node, &err) < 0) {
+        fprintf(stderr, "jobident-agent: %s\n", err.text);
+        return 2;
+    }
+    if (start(&node, &err) == 0)
+        return 0;
+    log_problem(&node, "%s", err.text);
+    return 1;
+}

@@ -1,0 +1,22 @@
+/* The opener: a child of the agent that opens users' files, asks the cache, and hands the rest to
+ * the worker. It reads none of them. It is a process of its own because opening a file on a hung
+ * file system never returns: the agent then abandons it and starts another. */
+#pragma once
+
+#include "common/node/node.h"
+#include "common/node/task_message.h"
+
+enum { OPENER_CHANNEL = 3 };
+
+/* Comes with an O_PATH descriptor where the agent has one. Otherwise the file is opened by its
+ * path, as the user, and must still be the one that ran. The answer is a struct examination. */
+struct open_request {
+    struct credentials user;
+    bool is_library;
+    uint64_t inode;
+    double used_at; /* wall time */
+    struct path path;
+};
+
+/* Answers requests on OPENER_CHANNEL until that is closed. */
+void opener_serve(struct node *node);

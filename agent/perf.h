@@ -1,0 +1,29 @@
+/* Every fork, exec, executable mapping and exit on the node, from perf's side-band records.
+ *
+ * A dummy software event on each CPU counts nothing and needs no hardware. It does need root, or
+ * kernel.perf_event_paranoid at 0.
+ */
+#pragma once
+
+#include "agent/programs.h"
+
+struct event {
+    enum { EVENT_FORK, EVENT_EXEC, EVENT_MAP, EVENT_EXIT } kind;
+    pid_t pid;
+    pid_t parent;             /* of a fork */
+    struct sighting sighting; /* its time holds for all kinds, the rest for a mapping */
+    uint64_t start, end;      /* of a mapping */
+};
+
+struct perf;
+
+/* It starts out disabled. */
+struct perf *perf_open(struct error *err);
+void perf_enable(struct perf *perf, bool enabled);
+
+/* Readable when a buffer is filling up, and should be drained before its time. */
+int perf_descriptor(const struct perf *perf);
+
+/* Passes on the events up to `until`, in order of time. Gives false if the kernel dropped some. */
+bool perf_drain(struct perf *perf, double until,
+                void (*take)(void *context, const struct event *event), void *context);

@@ -1,0 +1,96 @@
+#include "agent/processes.h"
+
+#include <math.h>
+
+#include "common/base/alloc.h"
+#include "common/base/clock.h"
+
+static const double SHORTEST_READING = 0.02, LONGEST_READING = 2, PART_OF_AGE = 0.1;
+
+struct process *processes_find(const struct processes *processes, pid_t pid)
+{
+    struct process *process;
+    LIST_FOREACH (process, &processes->buckets[(unsigned)pid % PROCESS_BUCKETS], in_bucket)
+        if (process->pid == pid)
+            return process;
+    return NULL;
+}
+
+struct process *processes_add_task(struct processes *processes, struct job *job, pid_t pid,
+                                   double time)
+{
+    struct process *process = processes_find(processes, pid);
+    if (process)
+        processes_remove(processes, process);
+    process = xcalloc(1, sizeof *process);
+    process->job = job;
+    process->pid = pid;
+    process->born = process->since = process->read_at = time;
+    process->rate = -1;
+    process->reaped = clock_getcpuclockid(pid, &process->clock) != 0;
+    LIST_INSERT_HEAD(&processes->buckets[(unsigned)pid % PROCESS_BUCKETS], process, in_bucket);
+    TAILQ_INSERT_TAIL(&job->processes, process, in_job);
+    return process;
+}
+
+struct process *processes_add_child(struct processes *processes, struct process *parent, pid_t pid,
+                                    double time)
+{
+    struct process *child = processes_add_task(processes, parent->job, pid, time);
+    child->parent = parent->pid;
+    child->program = parent->program;
+    parent->has_children = true;
+    return child;
+}
+
+static void charge(struct process *process, double seconds)
+{
+    process->charged += fmax(0, seconds);
+    if (process->program)
+        process->program->cpu_seconds += fmax(0, seconds);
+}
+
+void processes_remove(struct processes *processes, struct process *process)
+{
+    double presumed_rate = process->has_children ? 0 : 1;
+    charge(process, (process->exited - process->read_at) *
+                        (process->rate < 0 ? presumed_rate : process->rate));
+    struct process *parent = processes_find(processes, process->parent);
+    readings_end(&process->readings,
+                 parent && parent->job == process->job ? &parent->readings : NULL);
+    LIST_REMOVE(process, in_bucket);
+    TAILQ_REMOVE(&process->job->processes, process, in_job);
+    free(process);
+}
+
+void process_runs(struct process *process, struct file *program, double time)
+{
+    charge(process, (time - process->read_at) * fmax(0, process->rate));
+    process->program = program;
+    process->since = time;
+    process->read_at = fmax(time, process->read_at);
+    process->rate = -1;
+    process->has_children = false;
+    process->virtual_size = 0;
+}
+
+bool process_is_due(const struct process *process, double now)
+{
+    double interval =
+        fmin(fmax((now - process->since) * PART_OF_AGE, SHORTEST_READING), LONGEST_READING);
+    return process->exited > 0 || now - process->read_at >= interval;
+}
+
+void process_read_clock(struct process *process, double now)
+{
+    struct timespec used;
+    process->reaped = process->reaped || clock_gettime(process->clock, &used) < 0;
+    if (process->reaped)
+        return;
+    double gain = seconds_of(used) - process->charged;
+    process->rate = fmax(0, gain) / fmax(now - process->read_at, SHORTEST_READING);
+    process->read_at = now;
+    /* If it has exited, this reading was exact, and nothing is left to estimate. */
+    process->exited = 0;
+    charge(process, gain);
+}

@@ -1,0 +1,54 @@
+/* The processes of all jobs, and the CPU time that each gives to the program that it runs.
+ *
+ * The kernel doesn't say what a process had used when it ended. So its CPU clock is read while it
+ * lives, at intervals of a tenth of its age, and the last stretch is estimated from the rate
+ * before. One that ended before any reading counts as busy throughout, unless it only started
+ * others.
+ *
+ * All times are monotonic.
+ */
+#pragma once
+
+#include "agent/job.h"
+
+struct process {
+    LIST_ENTRY(process) in_bucket;
+    TAILQ_ENTRY(process) in_job;
+    struct job *job;
+    struct file *program; /* NULL where it is not known */
+    pid_t pid, parent;
+    double born;            /* earlier events of this pid belong to another process */
+    double since;           /* it has run `program` */
+    double exited;          /* or 0 */
+    bool awaits_executable; /* it has called exec, and the first mapping is still to come */
+    bool has_children, reaped;
+    bool missing; /* it had been reaped a round ago already */
+
+    clockid_t clock;
+    double read_at, charged, rate; /* the rate is negative until it is known */
+    uint64_t virtual_size;         /* when its mappings were last read from /proc */
+    struct readings readings;
+};
+
+enum { PROCESS_BUCKETS = 4096 };
+
+/* Start from {0}. */
+struct processes {
+    LIST_HEAD(, process) buckets[PROCESS_BUCKETS];
+};
+
+struct process *processes_find(const struct processes *processes, pid_t pid);
+
+/* Either replaces any process of that pid. A child starts out with its parent's program. */
+struct process *processes_add_task(struct processes *processes, struct job *job, pid_t pid,
+                                   double time);
+struct process *processes_add_child(struct processes *processes, struct process *parent, pid_t pid,
+                                    double time);
+void processes_remove(struct processes *processes, struct process *process);
+
+/* From `time` on, the process runs `program`, which may be NULL. */
+void process_runs(struct process *process, struct file *program, double time);
+
+bool process_is_due(const struct process *process, double now);
+/* Charges its program, or finds that it has been reaped. */
+void process_read_clock(struct process *process, double now);

@@ -1,0 +1,48 @@
+#include "agent/procfs.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "common/base/scope.h"
+
+int proc_open(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool proc_read(int fd, struct proc_text *text)
+{
+    ssize_t got = pread(fd, text->text, sizeof text->text - 1, 0);
+    text->text[got > 0 ? got : 0] = '\0';
+    return got > 0;
+}
+
+bool proc_read_stat(int fd, uint64_t fields[PROC_FIELDS])
+{
+    struct proc_text text;
+    /* The second field is the process's name, which may hold spaces and parentheses. */
+    char *next = proc_read(fd, &text) ? strrchr(text.text, ')') : NULL;
+    if (!next || strlen(next) < strlen(") S "))
+        return false;
+    next += strlen(") S");
+    for (int field = PROC_PARENT; field < PROC_FIELDS; field++)
+        fields[field] = strtoull(next, &next, 10);
+    return true;
+}
+
+bool proc_stat_of(pid_t pid, uint64_t fields[PROC_FIELDS])
+{
+    AUTO_CLOSE int fd = proc_open(pid, "stat");
+    return proc_read_stat(fd, fields);
+}
+
+uint64_t proc_value(const struct proc_text *text, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *at = text->text; (at = strstr(at, key)); at += length)
+        if ((at == text->text || at[-1] == '\n') && at[length] == ':')
+            return strtoull(at + length + 1, NULL, 10);
+    return 0;
+}

@@ -1,0 +1,165 @@
+#include "agent/sampler.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+
+#include "agent/procfs.h"
+#include "common/base/scope.h"
+#include "common/node/spool.h"
+
+enum proc_file { STAT, STATUS, IO };
+static const char *const FILE_NAMES[PROC_FILES] = {"stat", "status", "io"};
+
+struct counter {
+    const char *metric; /* NULL for the children's part of the one before */
+    enum proc_file file;
+    int field;
+    const char *key;
+};
+
+/* io includes reaped children, stat counts them apart, and status leaves them out. */
+static const struct counter COUNTER_SOURCES[COUNTERS] = {
+    {"cpu_user_seconds_total", STAT, .field = PROC_USER_TICKS},
+    {NULL, STAT, .field = PROC_CHILD_USER_TICKS},
+    {"cpu_system_seconds_total", STAT, .field = PROC_SYSTEM_TICKS},
+    {NULL, STAT, .field = PROC_CHILD_SYSTEM_TICKS},
+    {"minor_faults_total", STAT, .field = PROC_MINOR_FAULTS},
+    {NULL, STAT, .field = PROC_CHILD_MINOR_FAULTS},
+    {"major_faults_total", STAT, .field = PROC_MAJOR_FAULTS},
+    {NULL, STAT, .field = PROC_CHILD_MAJOR_FAULTS},
+    {"voluntary_switches_total", STATUS, .key = "voluntary_ctxt_switches"},
+    {"involuntary_switches_total", STATUS, .key = "nonvoluntary_ctxt_switches"},
+    {"read_bytes_total", IO, .key = "rchar"},
+    {"write_bytes_total", IO, .key = "wchar"},
+    {"read_calls_total", IO, .key = "syscr"},
+    {"write_calls_total", IO, .key = "syscw"},
+    {"disk_read_bytes_total", IO, .key = "read_bytes"},
+    {"disk_write_bytes_total", IO, .key = "write_bytes"},
+};
+
+/* Mapped files are left out: their size tells of the build, not of the behaviour. */
+static const struct {
+    const char *metric, *key; /* in status; a process counts 1 where there is none */
+    uint64_t unit;
+} GAUGE_SOURCES[GAUGES] = {
+    {"processes", NULL, 1},
+    {"threads", "Threads", 1},
+    {"memory_anonymous_bytes", "RssAnon", 1024},
+    {"memory_shared_bytes", "RssShmem", 1024},
+    {"memory_reserved_bytes", "VmData", 1024},
+};
+
+void sampler_init(struct sampler *sampler, int entry, double interval)
+{
+    *sampler = (struct sampler){.entry = entry, .interval = interval};
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    close_descriptor(&sampler->entry);
+}
+
+static uint64_t gain_of(struct readings *readings, int counter, uint64_t value)
+{
+    uint64_t gain = value > readings->last[counter] ? value - readings->last[counter] : 0;
+    uint64_t known = gain < readings->counted[counter] ? gain : readings->counted[counter];
+    readings->last[counter] += gain;
+    readings->counted[counter] -= known;
+    return gain - known;
+}
+
+void sampler_read(struct sampler *sampler, pid_t pid, struct readings *readings)
+{
+    for (int file = 0; !readings->opened && file < PROC_FILES; file++)
+        readings->files[file] = proc_open(pid, FILE_NAMES[file]);
+    readings->opened = true;
+    uint64_t fields[PROC_FIELDS];
+    struct proc_text status, io;
+    if (!proc_read_stat(readings->files[STAT], fields))
+        return;
+    proc_read(readings->files[STATUS], &status);
+    proc_read(readings->files[IO], &io);
+
+    for (int i = 0; i < COUNTERS; i++) {
+        const struct counter *source = &COUNTER_SOURCES[i];
+        uint64_t value = source->file == STAT
+                             ? fields[source->field]
+                             : proc_value(source->file == IO ? &io : &status, source->key);
+        sampler->totals[source->metric ? i : i - 1] += gain_of(readings, i, value);
+    }
+    for (int i = 0; i < GAUGES; i++) {
+        const char *key = GAUGE_SOURCES[i].key;
+        sampler->gauges[i] += key ? proc_value(&status, key) * GAUGE_SOURCES[i].unit : 1;
+    }
+}
+
+void readings_end(struct readings *readings, struct readings *parent)
+{
+    for (int i = 0; parent && i < COUNTERS; i++) {
+        const struct counter *source = &COUNTER_SOURCES[i];
+        int arrives_in = source->file == STAT && source->metric ? i + 1 : i;
+        if (source->file != STATUS)
+            parent->counted[arrives_in] += readings->last[i] + readings->counted[i];
+    }
+    for (int file = 0; readings->opened && file < PROC_FILES; file++)
+        close_descriptor(&readings->files[file]);
+}
+
+static void print_header(FILE *out)
+{
+    fputs("time", out);
+    for (int i = 0; i < COUNTERS; i++)
+        if (COUNTER_SOURCES[i].metric)
+            fprintf(out, ",%s", COUNTER_SOURCES[i].metric);
+    for (int i = 0; i < GAUGES; i++)
+        fprintf(out, ",%s", GAUGE_SOURCES[i].metric);
+    fputc('\n', out);
+}
+
+static void print_row(FILE *out, const struct sampler *sampler, double now)
+{
+    fprintf(out, "%.3f", now);
+    for (int i = 0; i < COUNTERS; i++) {
+        const struct counter *source = &COUNTER_SOURCES[i];
+        if (source->field == PROC_USER_TICKS || source->field == PROC_SYSTEM_TICKS)
+            fprintf(out, ",%.2f", (double)sampler->totals[i] / (double)sysconf(_SC_CLK_TCK));
+        else if (source->metric)
+            fprintf(out, ",%llu", (unsigned long long)sampler->totals[i]);
+    }
+    for (int i = 0; i < GAUGES; i++)
+        fprintf(out, ",%llu", (unsigned long long)sampler->gauges[i]);
+    fputc('\n', out);
+}
+
+static int append_row(const struct sampler *sampler, double now, struct error *err)
+{
+    AUTO_CLOSE int fd =
+        openat(sampler->entry, SERIES_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+    char text[2048] = "";
+    AUTO_FCLOSE FILE *out = size < 0 ? NULL : fmemopen(text, sizeof text, "w");
+    if (!out)
+        return fail(err, "cannot write a job's series to the spool: %m");
+    if (size == 0)
+        print_header(out);
+    print_row(out, sampler, now);
+    fflush(out);
+    if (write_all(fd, text, strlen(text)) == 0)
+        return 0;
+    error_set(err, "cannot write a job's series to the spool: %m");
+    /* Half a row would spoil the next one. */
+    (void)!ftruncate(fd, size);
+    return -1;
+}
+
+int sampler_write(struct sampler *sampler, double now, struct error *err)
+{
+    int result = append_row(sampler, now, err);
+    memset(sampler->gauges, 0, sizeof sampler->gauges);
+    /* Keeps the rhythm, but after a pause doesn't hurry to catch up. */
+    sampler->next += sampler->interval;
+    if (sampler->next < now + sampler->interval / 2)
+        sampler->next = now + sampler->interval;
+    return result;
+}

@@ -1,0 +1,41 @@
+/* Sampling a job's own metrics, summed over its processes, into the series of its spool entry.
+ *
+ * The counters must never run backwards, nor count twice. So the job's totals grow by what each
+ * process gained since the last sample. The kernel adds a reaped child's counters to its parent's:
+ * that brings in processes too short to be sampled, and what was counted already is set against it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "common/base/error.h"
+
+enum { COUNTERS = 16, GAUGES = 5, PROC_FILES = 3 };
+
+/* Of one process. Start from {0}. */
+struct readings {
+    bool opened;
+    int files[PROC_FILES];
+    uint64_t last[COUNTERS];
+    uint64_t counted[COUNTERS]; /* of children that have ended, and is still to arrive here */
+};
+
+/* Of one job. */
+struct sampler {
+    int entry;             /* the spool entry's directory */
+    double interval, next; /* monotonic */
+    uint64_t totals[COUNTERS], gauges[GAUGES];
+};
+
+/* Takes over `entry`. */
+void sampler_init(struct sampler *sampler, int entry, double interval);
+void sampler_close(struct sampler *sampler);
+
+/* A sample is sampler_read() for each process, then sampler_write(). */
+void sampler_read(struct sampler *sampler, pid_t pid, struct readings *readings);
+int sampler_write(struct sampler *sampler, double now, struct error *err);
+
+/* The process has been reaped. `parent` is NULL where that is not in the job. */
+void readings_end(struct readings *readings, struct readings *parent);

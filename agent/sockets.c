@@ -1,0 +1,136 @@
+#include "agent/sockets.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+
+#include "common/base/alloc.h"
+#include "common/base/clock.h"
+#include "common/base/scope.h"
+#include "common/node/channel.h"
+#include "common/node/log.h"
+#include "common/node/spool.h"
+
+enum { BACKLOG = 4096, PEER_MESSAGE_LIMIT = 64 << 20 };
+
+struct connection {
+    int fd;
+    /* slurmd sends this, in network order, and then the message. */
+    struct {
+        uint32_t uid, size;
+    } header;
+    char *message;
+    size_t received;
+};
+
+int socket_listen(const struct node *node, const char *name, int type, struct error *err)
+{
+    struct path path = node_path(node, name);
+    struct sockaddr_un address = channel_address(path.text);
+    AUTO_CLOSE int fd = socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    unlink(path.text);
+    if (bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, BACKLOG) < 0)
+        return fail(err, "%s: %m", path.text);
+    return take_descriptor(&fd);
+}
+
+int server_init(struct server *server, int listener, struct error *err)
+{
+    *server = (struct server){listener, epoll_create1(EPOLL_CLOEXEC)};
+    /* Edge-triggered, so that a connection which can't be accepted doesn't make the agent spin. */
+    struct epoll_event wake = {.events = EPOLLIN | EPOLLET};
+    if (epoll_ctl(server->epoll, EPOLL_CTL_ADD, listener, &wake) < 0)
+        return fail(err, "cannot watch a socket: %m");
+    return 0;
+}
+
+static void hang_up(struct server *server, struct connection *connection)
+{
+    /* A child that has just been forked may hold the descriptor too, and keep it in the set. */
+    epoll_ctl(server->epoll, EPOLL_CTL_DEL, connection->fd, NULL);
+    close(connection->fd);
+    free(connection->message);
+    free(connection);
+}
+
+/* A connection with something to read, or NULL. */
+static struct connection *next_readable(struct server *server)
+{
+    for (struct epoll_event event; epoll_wait(server->epoll, &event, 1, 0) == 1;) {
+        if (event.data.ptr)
+            return event.data.ptr;
+        for (int fd;
+             (fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
+            struct connection *connection = xcalloc(1, sizeof *connection);
+            connection->fd = fd;
+            struct epoll_event wake = {.events = EPOLLIN, .data.ptr = connection};
+            if (epoll_ctl(server->epoll, EPOLL_CTL_ADD, fd, &wake) < 0)
+                hang_up(server, connection);
+        }
+    }
+    return NULL;
+}
+
+void receive_tasks(struct server *server,
+                   void (*take)(void *context, pid_t pid, const struct task_message *message,
+                                int executable),
+                   void *context)
+{
+    for (struct connection *connection; (connection = next_readable(server));) {
+        struct task_message message;
+        struct ucred task;
+        AUTO_CLOSE int executable = -1;
+        if (channel_receive(connection->fd, &message, sizeof message, &executable) ==
+                sizeof message &&
+            message.version == TASK_MESSAGE_VERSION && message.user.group_count <= MOST_GROUPS &&
+            getsockopt(connection->fd, SOL_SOCKET, SO_PEERCRED, &task, &(socklen_t){sizeof task}) ==
+                0 &&
+            task.uid == geteuid() && task.pid > 0)
+            take(context, task.pid, &message, take_descriptor(&executable));
+        hang_up(server, connection);
+    }
+}
+
+enum progress { UNFINISHED, FINISHED, REFUSED };
+
+static enum progress read_more(struct connection *connection)
+{
+    char *target = connection->message ? connection->message : (char *)&connection->header;
+    size_t size = connection->message ? ntohl(connection->header.size) : sizeof connection->header;
+    ssize_t got = read(connection->fd, target + connection->received, size - connection->received);
+    if (got <= 0)
+        return got < 0 && errno == EAGAIN ? UNFINISHED : REFUSED;
+    connection->received += (size_t)got;
+    if (connection->received < size)
+        return UNFINISHED;
+    if (connection->message)
+        return FINISHED;
+    /* Any user may ask slurmd to forward data. */
+    if (ntohl(connection->header.uid) != geteuid() ||
+        ntohl(connection->header.size) > PEER_MESSAGE_LIMIT)
+        return REFUSED;
+    connection->message = xcalloc(ntohl(connection->header.size), 1);
+    connection->received = 0;
+    return UNFINISHED;
+}
+
+bool receive_from_peers(struct server *server, const struct node *node)
+{
+    bool any = false;
+    for (struct connection *connection; (connection = next_readable(server));) {
+        enum progress progress = read_more(connection);
+        if (progress == FINISHED) {
+            struct error err;
+            struct path path =
+                spool_path(node, INBOX, path_of("%.6f-%d", wall_now(), connection->fd).text);
+            if (replace_file_unsynced(path.text, connection->message, connection->received, 0600,
+                                      &err) < 0)
+                log_problem(node, "%s", err.text);
+            any = true;
+        }
+        if (progress != UNFINISHED)
+            hang_up(server, connection);
+    }
+    return any;
+}

@@ -1,0 +1,24 @@
+/* The agent's two sockets, which only its own user can reach. */
+#pragma once
+
+#include "common/node/node.h"
+#include "common/node/task_message.h"
+
+/* A listening socket with the connections that have still to deliver their one message. */
+struct server {
+    int listener;
+    int epoll; /* readable when there is something to receive */
+};
+
+/* Gives the descriptor, or -1. */
+int socket_listen(const struct node *node, const char *name, int type, struct error *err);
+int server_init(struct server *server, int listener, struct error *err);
+
+/* Passes on each task that the plugin has announced. `take` takes over `executable`. */
+void receive_tasks(struct server *server,
+                   void (*take)(void *context, pid_t pid, const struct task_message *message,
+                                int executable),
+                   void *context);
+
+/* Puts each message from another node into the inbox, unread. Gives whether there was one. */
+bool receive_from_peers(struct server *server, const struct node *node);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "common/base/error.h"
+
+/* Becomes `user` if the process is root, limits its memory, and leaves it only the system calls
+ * that reading a given descriptor and answering need. It can open no file and no socket. */
+int sandbox_enter(const char *user, struct error *err);

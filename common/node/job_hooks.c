@@ -1,0 +1,43 @@
+#include "common/node/job_hooks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <syslog.h>
+
+#include "common/node/launch.h"
+#include "common/node/spool.h"
+
+static const char *variable(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+int job_hook(enum job_event event, int count, char *const arguments[], struct error *err)
+{
+    struct node node;
+    if (node_in_hook(&node, count, arguments, err) < 0)
+        return -1;
+    uint32_t job = spool_parse_name(variable("SLURM_JOB_ID", "")).job;
+    if (!job)
+        return fail(err, "SLURM_JOB_ID holds no job; only slurmd should run this");
+    if (spool_prepare(&node, err) < 0 ||
+        (arguments && node_save_arguments(&node, count, arguments, err) < 0))
+        return -1;
+
+    const char *cluster = variable("SLURM_CLUSTER_NAME", "");
+    const char *nodes = variable("SLURM_JOB_NODELIST", variable("SLURM_NODELIST", ""));
+    int marked = event == JOB_STARTS ? spool_open_job(&node, job, err)
+                                     : spool_end_job(&node, job, cluster, nodes, err);
+    return marked < 0 ? -1 : agent_ensure(&node, err);
+}
+
+int job_hook_program(enum job_event event)
+{
+    struct error err;
+    if (job_hook(event, 0, NULL, &err) < 0) {
+        openlog("jobident", LOG_PERROR, LOG_DAEMON);
+        syslog(LOG_ERR, "%s", err.text);
+    }
+    return 0;
+}

@@ -1,0 +1,49 @@
+/* A compute node's settings and its state directory.
+ *
+ *   STATE_DIR/run/arguments   the plugstack line's arguments, each ended by a NUL
+ *             run/owner       the host's and the node's name
+ *             run/agent.pid   locked while the agent runs
+ *             run/tasks       the agent's socket for the plugin
+ *             run/peers       its socket for other nodes, reached through slurmd
+ *             spool/          see spool.h
+ *             cache/          verdicts on files
+ *             jobident.log
+ *
+ * The plugin uses this, so nothing here ends the process.
+ */
+#pragma once
+
+#include "common/base/settings.h"
+
+#define TASKS_SOCKET "run/tasks"
+#define PEERS_SOCKET "run/peers"
+#define AGENT_PID "run/agent.pid"
+#define NODE_OWNER "run/owner"
+
+/* Where arguments come from, for messages. */
+#define PLUGSTACK_LINE "the jobident line in plugstack.conf"
+
+struct node {
+    char name[NAME_SIZE];
+    struct path state_dir; /* with the name filled in */
+    struct settings settings;
+};
+
+/* In a hook: takes the name from Slurm's environment, and the settings from the plugin's arguments.
+ * A bad setting is no failure here. The agent reports it. */
+int node_in_hook(struct node *node, int count, char *const arguments[], struct error *err);
+
+/* In the agent and its children, which are called as PROGRAM STATE_DIR NODE. */
+int node_from_command(struct node *node, int argc, char *const argv[], struct error *err);
+
+/* Reads the configuration and the saved arguments again. Fails like settings_load(). */
+int node_reload(struct node *node, struct error *err);
+
+/* Saves the plugin's arguments for node_reload(), so that a changed line needs no new agent. */
+int node_save_arguments(const struct node *node, int count, char *const arguments[],
+                        struct error *err);
+
+/* Creates the state directory, and checks that no other user can change it. */
+int node_prepare(const struct node *node, struct error *err);
+
+struct path node_path(const struct node *node, const char *relative);

@@ -1,0 +1,42 @@
+/* The spool: where a job's data waits between the steps of its way. Each step ends with a rename,
+ * so any process may be killed at any time.
+ *
+ *   running/JOB/         made by the prolog; the agent appends SERIES_FILE
+ *   ended/JOB-TIME/      renamed by the epilog, which adds PLACE_FILE; TIME is in milliseconds
+ *   ready/JOB-TIME/      renamed by the agent, which adds PROGRAMS_FILE
+ *   outbox/JOB-TIME      the node's summary, kept until the job's first node acknowledges it
+ *   inbox/               summaries and acknowledgements, as they arrived
+ *   runs/JOB/            on the job's first node, the summaries until the label is written
+ *
+ * The plugin uses this, so nothing here ends the process.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/node/node.h"
+
+/* Stands in every JSON file of the spool, and covers the other files of its entry. */
+enum { SPOOL_FORMAT = 1 };
+
+#define SERIES_FILE "series.csv"
+#define PLACE_FILE "place" /* two lines: the cluster, and the job's nodes */
+#define PROGRAMS_FILE "programs.json"
+
+enum stage { RUNNING, ENDED, READY, OUTBOX, INBOX, RUNS, STAGES };
+
+/* `name` may be "" for the stage's directory. */
+struct path spool_path(const struct node *node, enum stage stage, const char *name);
+struct listing spool_list(const struct node *node, enum stage stage);
+int spool_prepare(const struct node *node, struct error *err);
+
+struct entry_name {
+    uint32_t job; /* 0 where the name is none of ours */
+    double ended; /* 0 for a running job */
+};
+struct entry_name spool_parse_name(const char *name);
+
+/* The two marks that the job hooks make. Either may be made twice. */
+int spool_open_job(const struct node *node, uint32_t job, struct error *err);
+int spool_end_job(const struct node *node, uint32_t job, const char *cluster, const char *nodes,
+                  struct error *err);

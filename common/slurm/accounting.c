@@ -1,0 +1,169 @@
+#include "common/slurm/accounting.h"
+
+#include <string.h>
+
+#include "common/base/alloc.h"
+#include "common/base/scope.h"
+#include "common/slurm/releases.h"
+
+void accounting_close(struct accounting *accounting)
+{
+    if (accounting->connection)
+        slurmdb_connection_close(&accounting->connection);
+    accounting->connection = NULL;
+}
+
+static int broken(struct accounting *accounting, const char *action, struct error *err)
+{
+    error_set(err, "cannot %s slurmdbd: %s", action, slurm_strerror(errno));
+    accounting_close(accounting);
+    return -1;
+}
+
+static int connect_once(struct accounting *accounting, struct error *err)
+{
+    if (accounting->connection)
+        return 0;
+    errno = 0;
+    accounting->connection = slurmdb_connection_get(NULL);
+    return accounting->connection && !errno ? 0 : broken(accounting, "reach", err);
+}
+
+static void release_condition(slurmdb_job_cond_t *condition)
+{
+    release_list(&condition->cluster_list);
+    release_list(&condition->step_list);
+    release_list(&condition->state_list);
+}
+
+static slurm_list list_of(char *text)
+{
+    slurm_list list = slurm_list_create(free);
+    slurm_list_append(list, text);
+    return list;
+}
+
+/* Without a cluster, the database would search all that it serves. */
+static slurmdb_job_cond_t condition_for(const char *cluster)
+{
+    return (slurmdb_job_cond_t){
+        .cluster_list = list_of(xstrdup(cluster)),
+        .step_list = slurm_list_create(free),
+        .db_flags = SLURMDB_JOB_FLAG_NOTSET,
+        .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_STEP | JOBCOND_FLAG_NO_TRUNC |
+                 JOBCOND_FLAG_NO_WHOLE_HETJOB | JOBCOND_FLAG_NO_DEFAULT_USAGE,
+    };
+}
+
+static void select_job(slurmdb_job_cond_t *condition, uint32_t job, uint32_t array_task)
+{
+    slurm_selected_step_t *selected = xcalloc(1, sizeof *selected);
+    selected->array_task_id = array_task;
+    selected->het_job_offset = NO_VAL;
+    selected->step_id.job_id = job;
+    selected->step_id.step_id = NO_VAL;
+    selected->step_id.step_het_comp = NO_VAL;
+    slurm_list_append(condition->step_list, selected);
+}
+
+static char *copy_text(const char *text)
+{
+    return xstrdup(text ? text : "");
+}
+
+static struct job_row row_of(const slurmdb_job_rec_t *record)
+{
+    bool in_array = record->array_job_id && record->array_task_id != NO_VAL;
+    bool ended = (record->state & JOB_STATE_BASE) > JOB_SUSPENDED || (record->state & JOB_REQUEUE);
+    return (struct job_row){
+        .job = record->jobid,
+        .array_job = in_array ? record->array_job_id : 0,
+        .array_task = record->array_task_id,
+        .start = record->start,
+        .end = record->end,
+        .is_final = ended && record->end,
+        .is_whole = record->partition && record->partition[0],
+        .node_count = record->alloc_nodes,
+        .state = record->state,
+        .uid = record->uid,
+        .cluster = copy_text(record->cluster),
+        .user = copy_text(record->user),
+        .account = copy_text(record->account),
+        .partition = copy_text(record->partition),
+
+        .admin_comment = copy_text(record->admin_comment),
+        .system_comment = copy_text(record->system_comment),
+    };
+}
+
+static int query(struct accounting *accounting, slurmdb_job_cond_t *condition,
+                 struct job_rows *rows, struct error *err)
+{
+    *rows = (struct job_rows){0};
+    if (connect_once(accounting, err) < 0)
+        return -1;
+    AUTO(release_list) slurm_list records = slurmdb_jobs_get(accounting->connection, condition);
+    if (!records)
+        return broken(accounting, "read jobs from", err);
+    for (slurmdb_job_rec_t *record; (record = slurm_list_pop(records));) {
+        *APPEND(rows->rows, rows->count) = row_of(record);
+        slurmdb_destroy_job_rec(record);
+    }
+    /* A connection reads from one snapshot of the database until its transaction ends. */
+    slurmdb_connection_commit(accounting->connection, false);
+    return 0;
+}
+
+int accounting_find(struct accounting *accounting, const char *cluster, const uint32_t *jobs,
+                    size_t count, struct job_rows *rows, struct error *err)
+{
+    AUTO(release_condition) slurmdb_job_cond_t condition = condition_for(cluster);
+    for (size_t i = 0; i < count; i++)
+        select_job(&condition, jobs[i], NO_VAL);
+    return query(accounting, &condition, rows, err);
+}
+
+void job_rows_free(struct job_rows *rows)
+{
+    for (struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        char *texts[] = {row->cluster,   row->user,          row->account,
+                         row->partition, row->admin_comment, row->system_comment};
+        for (size_t i = 0; i < COUNT(texts); i++)
+            free(texts[i]);
+    }
+    free(rows->rows);
+}
+
+/* An array's raw id would select its siblings too, and an id alone every run of a requeued job. */
+static slurmdb_job_cond_t condition_for_row(const struct job_row *row)
+{
+    slurmdb_job_cond_t condition = condition_for(row->cluster);
+    select_job(&condition, row->array_job ? row->array_job : row->job,
+               row->array_job ? row->array_task : NO_VAL);
+    condition.state_list = list_of(xprintf("%u", row->state));
+    condition.usage_start = row->end;
+    condition.usage_end = row->end;
+    return condition;
+}
+
+int accounting_set_comment(struct accounting *accounting, const struct job_row *row,
+                           bool system_field, const char *comment, struct error *err)
+{
+    AUTO(release_condition) slurmdb_job_cond_t condition = condition_for_row(row);
+    slurmdb_job_rec_t change = {.derived_ec = NO_VAL};
+    *(system_field ? &change.system_comment : &change.admin_comment) = (char *)comment;
+    if (connect_once(accounting, err) < 0)
+        return -1;
+    AUTO(release_list)
+    slurm_list changed = slurmdb_job_modify(accounting->connection, &condition, &change);
+    if (!changed || slurmdb_connection_commit(accounting->connection, true) != SLURM_SUCCESS)
+        return broken(accounting, "write a comment to", err);
+
+    AUTO(job_rows_free) struct job_rows rows;
+    if (query(accounting, &condition, &rows, err) < 0)
+        return -1;
+    for (const struct job_row *now = rows.rows; now < rows.rows + rows.count; now++)
+        if (strcmp(system_field ? now->system_comment : now->admin_comment, comment) == 0)
+            return 0;
+    return fail(err, "job %u: its comment was overwritten as soon as it was written", row->job);
+}

@@ -1,0 +1,46 @@
+/* Jobs' rows in Slurm's accounting database. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "common/base/error.h"
+
+/* One run of a job: a requeued job has several rows. No text is NULL. */
+struct job_row {
+    uint32_t job;
+    uint32_t array_job, array_task; /* array_job is 0 outside an array */
+    time_t start, end;
+    bool is_final; /* the controller has sent its last word, and won't overwrite a comment */
+    /* A short job's end may arrive before its start. Until that does, the row knows no user,
+     * account or array, and only some of the nodes. */
+    bool is_whole;
+    uint32_t node_count;
+    uint32_t state;
+    uint32_t uid;
+    char *cluster, *user, *account, *partition;
+    char *admin_comment, *system_comment;
+};
+
+struct job_rows {
+    struct job_row *rows;
+    size_t count;
+};
+
+/* Start from {0}. It connects when first used, and again after a failure. */
+struct accounting {
+    void *connection;
+};
+void accounting_close(struct accounting *accounting);
+
+/* Every run of the jobs, and perhaps of their siblings in an array. Call job_rows_free() whether or
+ * not it fails. */
+int accounting_find(struct accounting *accounting, const char *cluster, const uint32_t *jobs,
+                    size_t count, struct job_rows *rows, struct error *err);
+void job_rows_free(struct job_rows *rows);
+
+/* Sets one comment of exactly this row, which must be final, and reads it back. */
+int accounting_set_comment(struct accounting *accounting, const struct job_row *row,
+                           bool system_field, const char *comment, struct error *err);

@@ -1,0 +1,31 @@
+#include "common/slurm/client.h"
+
+#include <string.h>
+
+#include "common/base/scope.h"
+#include "common/slurm/releases.h"
+
+void slurm_client_init(void)
+{
+    slurm_init(NULL);
+}
+
+char *nodelist_at(const char *list, size_t index)
+{
+    AUTO(release_hosts) slurm_hosts hosts = slurm_hostlist_create(list);
+    for (; hosts && index > 0; index--)
+        free(slurm_hostlist_shift(hosts));
+    return hosts ? slurm_hostlist_shift(hosts) : NULL;
+}
+
+int forward_to_nodes(const char *list, const char *socket, const char *message, struct error *err)
+{
+    /* libslurm replaces this by the nodes that it could not reach. */
+    char *nodes = slurm_xstrdup(list);
+    int code = slurm_forward_data(&nodes, (char *)socket, (uint32_t)strlen(message), message);
+    if (code != SLURM_SUCCESS)
+        error_set(err, "cannot reach the agent on %s through slurmd: %s", nodes,
+                  slurm_strerror(code));
+    slurm_xfree((void **)&nodes);
+    return code == SLURM_SUCCESS ? 0 : -1;
+}

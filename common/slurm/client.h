@@ -1,0 +1,18 @@
+/* jobident as a client of Slurm. Only this directory uses libslurm, and it links no Slurm type into
+ * its interface. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/base/error.h"
+
+/* Reads slurm.conf. Call it once, before all else here. libslurm ends the process if it can't. */
+void slurm_client_init(void);
+
+/* The node at `index` in a list such as n[1-4,7], to be freed, or NULL. */
+char *nodelist_at(const char *list, size_t index);
+
+/* Has the slurmd of each node in `list` write the message to a Unix socket there, authenticated.
+ * Each replaces %n in `socket` by its own name. */
+int forward_to_nodes(const char *list, const char *socket, const char *message, struct error *err);

@@ -1,0 +1,28 @@
+/* What differs between Slurm's releases. */
+#pragma once
+
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+#include <slurm/slurmdb.h>
+
+/* The types of lists have been renamed more than once, but always are what these functions give. */
+typedef __typeof__(slurm_list_create(NULL)) slurm_list;
+typedef __typeof__(slurm_hostlist_create(NULL)) slurm_hosts;
+
+static inline void release_list(slurm_list *list)
+{
+    if (*list)
+        slurm_list_destroy(*list);
+}
+
+static inline void release_hosts(slurm_hosts *hosts)
+{
+    if (*hosts)
+        slurm_hostlist_destroy(*hosts);
+}
+
+/* libslurm exports these, but its public headers don't declare them. A release without them fails
+ * to link. */
+int slurm_forward_data(char **nodelist, char *address, uint32_t len, const char *data);
+char *slurm_xstrdup(const char *text);
+void slurm_xfree(void **pointer);

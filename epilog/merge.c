@@ -1,0 +1,142 @@
+#include "epilog/merge.h"
+
+#include <pwd.h>
+
+#include "common/base/alloc.h"
+#include "common/classify/job_labels.h"
+#include "common/record/archive.h"
+
+static void add_identity(json_object *record, const struct job_row *row)
+{
+    json_set_integer(record, "format", ARCHIVE_FORMAT);
+    json_set_text(record, "cluster", row->cluster);
+    json_set_integer(record, "job", row->job);
+    if (row->array_job) {
+        json_set_integer(record, "array_job", row->array_job);
+        json_set_integer(record, "array_task", row->array_task);
+    }
+    json_set_integer(record, "start", row->start);
+    json_set_integer(record, "end", row->end);
+    json_set_integer(record, "nodes_allocated", row->node_count);
+    if (!row->is_whole)
+        return;
+    /* The database knows the names only of users who have an association. */
+    const struct passwd *user = row->user[0] ? NULL : getpwuid(row->uid);
+    json_set_text(record, "user", user ? user->pw_name : row->user);
+    json_set_integer(record, "uid", row->uid);
+    json_set_text(record, "account", row->account);
+    json_set_text(record, "partition", row->partition);
+}
+
+/* An object of the summaries by node. */
+static json_object *one_per_node(json_object *summaries)
+{
+    json_object *by_node = json_object_new_object();
+    FOR_JSON_ARRAY (summary, summaries) {
+        const char *node = json_text(summary.value, "node");
+        if (json_number(json_member(by_node, node), "first_task") == 0)
+            json_object_object_add(by_node, node, json_object_get(summary.value));
+    }
+    return by_node;
+}
+
+static json_object *node_part(json_object *summary)
+{
+    static const char *const KEPT[] = {"node",         "watch",   "skipped", "cpu_seconds",
+                                       "static_model", "source",  "samples", "dynamic_model",
+                                       "dynamic",      "features"};
+    json_object *node = json_object_new_object();
+    for (size_t i = 0; i < COUNT(KEPT); i++)
+        json_copy_member(node, summary, KEPT[i]);
+    return node;
+}
+
+/* One file is one program, under whatever paths and on however many nodes it ran. */
+static void add_program(json_object *by_content, json_object *program)
+{
+    const char *sum = json_text(program, "sha256");
+    AUTO_FREE char *key =
+        xprintf("%s %s", json_text(program, "label"), sum[0] ? sum : json_text(program, "path"));
+    json_object *known = json_member(by_content, key);
+    if (!known) {
+        if (json_object_is_type(program, json_type_object) &&
+            json_object_deep_copy(program, &known, NULL) == 0)
+            json_object_object_add(by_content, key, known);
+        return;
+    }
+    json_set_number(known, "cpu_seconds",
+                    json_number(known, "cpu_seconds") + json_number(program, "cpu_seconds"), 4);
+    json_set_number(known, "executions",
+                    json_number(known, "executions") + json_number(program, "executions"), 0);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    double x = json_number(*(json_object *const *)a, "cpu_seconds");
+    double y = json_number(*(json_object *const *)b, "cpu_seconds");
+    return (x < y) - (x > y);
+}
+
+static json_object *list_programs(json_object *by_content, double cpu_seconds)
+{
+    json_object *programs = json_object_new_array();
+    json_object_object_foreach (by_content, key, program) {
+        (void)key;
+        double share = cpu_seconds > 0 ? json_number(program, "cpu_seconds") / cpu_seconds : 0;
+        json_set_number(program, "share", share, 4);
+        json_object_array_add(programs, json_object_get(program));
+    }
+    json_object_array_sort(programs, busiest_first);
+    return programs;
+}
+
+static void add_labels(json_object *record, json_object *programs, json_object *nodes)
+{
+    struct static_label label = static_label_of(programs, false);
+    json_object *listed = json_add_array(record, "static");
+    for (size_t i = 0; i < label.count; i++) {
+        json_object *item = json_object_new_object();
+        verdict_to_json(&label.listed[i].verdict, item);
+        json_set_number(item, "cpu_seconds", label.listed[i].cpu_seconds, 4);
+        json_set_number(item, "share", label.listed[i].share, 4);
+        json_object_array_add(listed, item);
+    }
+    struct verdict dynamic = dynamic_label_of(nodes);
+    verdict_to_json(&dynamic, json_add_object(record, "dynamic"));
+
+    /* Only what a program is raises a flag. How a job behaved is too weak a ground. */
+    AUTO_JSON json_object *raised = json_object_new_object();
+    json_object *flags = json_add_array(record, "flags");
+    FOR_JSON_ARRAY (program, programs) {
+        const char *category = json_text(program.value, "category");
+        if (category_is_unwanted(category) && !json_member(raised, category)) {
+            json_add_object(raised, category);
+            json_object_array_add(flags, json_object_new_string(category));
+        }
+    }
+}
+
+json_object *merge_summaries(const struct job_row *row, json_object *summaries)
+{
+    json_object *record = json_object_new_object(), *nodes = json_object_new_array();
+    add_identity(record, row);
+
+    AUTO_JSON json_object *by_node = one_per_node(summaries);
+    AUTO_JSON json_object *by_content = json_object_new_object();
+    double cpu_seconds = 0;
+    json_object_object_foreach (by_node, node, summary) {
+        (void)node;
+        json_object_array_add(nodes, node_part(summary));
+        cpu_seconds += json_number(summary, "cpu_seconds");
+        FOR_JSON_ARRAY (program, json_member(summary, "programs"))
+            add_program(by_content, program.value);
+        if (json_member(summary, "bad_setting"))
+            json_copy_member(record, summary, "bad_setting");
+    }
+    json_set_number(record, "cpu_seconds", cpu_seconds, 4);
+    json_object *programs = list_programs(by_content, cpu_seconds);
+    add_labels(record, programs, nodes);
+    json_object_object_add(record, "programs", programs);
+    json_object_object_add(record, "nodes", nodes);
+    return record;
+}

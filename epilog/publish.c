@@ -1,0 +1,45 @@
+#include "epilog/publish.h"
+
+#include <string.h>
+
+#include "common/node/log.h"
+#include "common/record/archive.h"
+#include "common/record/comment.h"
+
+bool is_outdone(const struct job_row *row, json_object *record)
+{
+    size_t in_admin = comment_nodes_reported(row->admin_comment);
+    size_t in_system = comment_nodes_reported(row->system_comment);
+    size_t written = in_admin > in_system ? in_admin : in_system;
+    bool is_empty = json_length(json_member(record, "programs")) == 0;
+    return written > json_length(json_member(record, "nodes")) || (written && is_empty);
+}
+
+void publish_record(const struct node *node, json_object *record)
+{
+    const struct settings *settings = &node->settings;
+    struct path directory = for_node(&settings->archive_dir, node->name);
+    struct error err;
+    if (archive_append(directory.text, settings->archive_group, record, &err) < 0)
+        log_problem(node, "%s", err.text);
+    /* A node's own disk may be its memory. */
+    if (settings->archive_is_local)
+        archive_prune(directory.text, json_text(record, "cluster"), settings->local_archive_mb);
+}
+
+int publish_comment(const struct node *node, struct accounting *accounting,
+                    const struct job_row *row, json_object *record, struct error *err)
+{
+    const struct settings *settings = &node->settings;
+    struct comment ours = comment_of_record(record, settings->comment_flags);
+    bool system_field =
+        settings->comment_field == FIELD_SYSTEM || comment_is_jobstats(row->admin_comment);
+    const char *old = system_field ? row->system_comment : row->admin_comment;
+    AUTO_FREE char *merged = comment_merge(old, ours.text);
+    if (settings->comment_field != FIELD_NONE && !comment_is_jobstats(old) &&
+        strcmp(merged, old) != 0 &&
+        accounting_set_comment(accounting, row, system_field, merged, err) < 0)
+        return -1;
+    log_info(node, "job %u: %s", row->job, ours.text);
+    return 0;
+}
