@@ -1,0 +1,151 @@
+#!/bin/bash
+# fetch-corpus.sh DIR
+# Downloads what the static model is trained on, from Debian 11, 12 and 13. Nothing fetched is run,
+# or even made executable.
+#
+#   DIR/applications/LABEL/RELEASE-VERSION/   executables, and in lib/ their own source's libraries
+#   DIR/toolchains/RELEASE/                   the packages of toolchains.txt, unpacked
+#
+# It goes on where an earlier run stopped. MIRROR names another Debian mirror than apt's own.
+set -euo pipefail
+export LC_ALL=C
+
+here=$(dirname "$(realpath "$0")")
+top=$(realpath -m "${1:?usage: fetch-corpus.sh DIR}")
+# shellcheck disable=SC2016
+mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | grep -vm1 security)}
+
+# Sets up apt state of our own for $release, and writes its index.
+open_release() {
+    work=$top/work/$release
+    mkdir -p "$work"/{lists/partial,cache/archives/partial,empty,debs}
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main" >"$work/sources.list"
+    apt=(-oDir::Etc::SourceList="$work/sources.list" -oDir::Etc::SourceParts="$work/empty"
+        -oDir::State::Lists="$work/lists" -oDir::Cache="$work/cache" -oDir::State::status=/dev/null
+        -oAPT::Sandbox::User="$(id -un)")
+    [ ! -s "$work/index" ] || return 0
+    apt-get "${apt[@]}" -qq update
+    apt-cache "${apt[@]}" dumpavail | grep -E '^(Package|Source|Version|Architecture|Depends|Pre-Depends):' >"$work/index"
+}
+
+download() {
+    (cd "$work/debs" && sort -u | xargs apt-get "${apt[@]}" -qq download)
+}
+
+unpack() {
+    dpkg-deb -x "$work/debs/$1"_*.deb "$2"
+}
+
+# Prints "LABEL VERSION PACKAGE PATTERN LIBRARY-PACKAGE..." for each application in the release.
+plan() {
+    awk -F'\t' '
+        function own_libraries(package,    count, i, names) {
+            count = split(depends[package], names, /, | \| /)
+            for (i = 1; i <= count; i++) {
+                sub(/[ :].*/, "", names[i])
+                if (names[i] in seen || !(names[i] in arch) || source[names[i]] != source[package]) continue
+                if (arch[names[i]] == "all" || names[i] ~ /-(dev|data)$/) continue
+                seen[names[i]]
+                line = line " " names[i]
+                own_libraries(names[i])
+            }
+        }
+        NR == FNR {
+            key = value = $0; sub(/:.*/, "", key); sub(/^[^ ]* /, "", value)
+            if (key == "Package") { package = value; source[package] = package }
+            else if (key == "Source") { sub(/ .*/, "", value); source[package] = value }
+            else if (key == "Version") { sub(/^[0-9]+:/, "", value); version[package] = value }
+            else if (key == "Architecture") arch[package] = value
+            else depends[package] = depends[package] ", " value
+            next
+        }
+        /^#/ { next }
+        {
+            count = split($3, choices, "|")
+            for (i = 1; i <= count; i++) if (choices[i] in arch && arch[choices[i]] != "all") break
+            if (i > count) next
+            split("", seen); seen[choices[i]]
+            line = $1 " " version[choices[i]] " " choices[i] " " $4
+            own_libraries(choices[i])
+            print line
+        }' "$work/index" "$here/applications.tsv"
+}
+
+is_executable() {
+    [[ $(readelf -h "$1" 2>/dev/null) =~ Type:\ +(EXEC|DYN\ \(Position) ]]
+}
+
+# Of a toolbox, keeps MOST programs. They are ranked by a checksum of the name, so that every release
+# keeps nearly the same ones, but a program that is named like the application comes first.
+copy_executables() {
+    local tree=$1 out=$2 pattern=$3 most=$4 path name rank
+    find "$tree" -type f -perm /111 ! -name '*.so' ! -name '*.so.*' ! -path '*/share/doc/*' |
+        while read -r path; do
+            name=${path##*/}
+            if [[ $name =~ $pattern ]] && is_executable "$path"; then
+                rank=$(md5sum <<<"$name")
+                [ "${name,,}" != "$label" ] || rank=0
+                echo "${rank%% *} $path"
+            fi
+        done | sort | sed -n "1,${most}p" | while read -r rank path; do
+        install -Dm644 "$path" "$out/${path##*/}"
+    done
+}
+
+copy_needed_libraries() {
+    local tree=$1 out=$2 queue=("$2"/*) next soname path
+    while [ ${#queue[@]} -gt 0 ]; do
+        next=()
+        while read -r soname; do
+            path=$(find "$tree" -name "$soname" -xtype f -print -quit)
+            if [ ! -e "$out/lib/$soname" ] && [ -n "$path" ] && [[ $(realpath "$path") == "$tree"/* ]]; then
+                install -Dm644 "$path" "$out/lib/$soname"
+                next+=("$out/lib/$soname")
+            fi
+        done < <(readelf -d "${queue[@]}" 2>/dev/null | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | sort -u)
+        queue=("${next[@]}")
+    done
+}
+
+fetch_applications() {
+    local label version package pattern libraries library out tree=$work/tree draft=$work/draft most
+    plan >"$work/plan"
+    cut -d' ' -f3,5- "$work/plan" | tr ' ' '\n' | download
+    while read -r label version package pattern libraries; do
+        out=$top/applications/$label/$release-$version
+        [ ! -d "$out" ] || continue
+        rm -rf "$tree" "$draft"
+        unpack "$package" "$tree"
+        # Nearly every job script calls some of coreutils.
+        most=$([ "$label" = coreutils ] && echo 200 || echo 16)
+        copy_executables "$tree" "$draft" "$pattern" "$most"
+        [ -d "$draft" ] || { echo "$release has no executable for $label" >&2 && continue; }
+        for library in $libraries; do unpack "$library" "$tree"; done
+        copy_needed_libraries "$tree" "$draft"
+        mkdir -p "${out%/*}"
+        mv "$draft" "$out"
+    done <"$work/plan"
+    rm -rf "$tree"
+}
+
+fetch_toolchains() {
+    local out=$top/toolchains/$release packages package
+    [ ! -d "$out" ] || return 0
+    packages=$(sed -n 's/^Package: //p' "$work/index" | grep -Exf <(grep -v '^#' "$here/toolchains.txt"))
+    download <<<"$packages"
+    rm -rf "$work/draft"
+    for package in $packages; do unpack "$package" "$work/draft"; done
+    # Go's compiler is not linked into programs, nor are the sanitizers. Its go and gofmt stand for
+    # its standard library.
+    find "$work/draft" -type f \( -path '*/go-1.*/pkg/*' -o -name 'lib*san*' \) -delete
+    find "$work/draft" -type f -exec chmod 644 {} +
+    mkdir -p "${out%/*}"
+    mv "$work/draft" "$out"
+}
+
+for release in bullseye bookworm trixie; do
+    echo "Fetching from Debian $release" >&2
+    open_release
+    fetch_applications
+    fetch_toolchains
+done

@@ -1,0 +1,57 @@
+#!/bin/bash
+# demo.sh BUILD
+# Shows jobident's whole way on a private Slurm, and checks that each label is right.
+set -euo pipefail
+# shellcheck source=scripts/cluster-functions.sh
+source "$(dirname "$0")/cluster-functions.sh"
+
+applications=(gromacs bwa hmmer)
+seconds=8
+
+# submit APPLICATION INPUT NAME [PROGRAM]: prints the job's id.
+submit() {
+    local directory
+    directory=$(mktemp -d "$CLUSTER/job.XXXX")
+    [ $# -lt 4 ] || cp "$("$SCRIPTS/workloads.sh" program "$1")" "$directory/$4"
+    printf '#!/bin/bash\nPROGRAM=%q %q run %q %s %s %s\n' "${4:+./$4}" "$SCRIPTS/workloads.sh" \
+        "$CLUSTER/inputs" "$1" "$2" $seconds >"$directory/$3"
+    in_cluster sbatch --parsable --exclusive --chdir "$directory" "$directory/$3"
+}
+
+trap cluster_down EXIT
+echo "1. Starting a private Slurm with two nodes. Its only change is this line in plugstack.conf:"
+# The demo's jobs last seconds, so it samples more often than a site would.
+cluster_up "${1:?usage: demo.sh BUILD}" sample_interval=0.25 trim=2 \
+    'archive_dir=@CLUSTER@/archive' 'dynamic_model=@CLUSTER@/site.model'
+sed 's/^/   /' "$CLUSTER/plugstack.conf"
+cp "$CLUSTER/usr/share/jobident/dynamic.model" "$CLUSTER/site.model"
+"$SCRIPTS/workloads.sh" prepare "$CLUSTER/inputs" "${applications[@]}"
+
+echo "2. Running ${applications[*]} as jobs, twice on each of two inputs (about a minute)."
+jobs=()
+for input in 1 2 1 2; do
+    for application in "${applications[@]}"; do jobs+=("$(submit "$application" $input "$application")"); done
+done
+for job in "${jobs[@]}"; do await_label "$job" >/dev/null; done
+
+echo "3. Training the site's dynamic model on those jobs, which their static labels label:"
+echo "   jobident train dynamic --from-archive --archive $CLUSTER/archive -o $CLUSTER/site.model"
+"$CLUSTER/usr/bin/jobident" train dynamic --from-archive --archive "$CLUSTER/archive" -o "$CLUSTER/site.model" 2>&1 | sed 's/^/   /'
+
+echo "4. Running each on a third input, renamed to a.out and called from job.sh."
+jobs=()
+for application in "${applications[@]}"; do jobs+=("$(submit "$application" 3 job.sh a.out)"); done
+wrong=0
+for i in "${!jobs[@]}"; do
+    comment=$(await_label "${jobs[i]}")
+    [[ $comment == *"static=${applications[i]}:"*" dynamic=${applications[i]}:"* ]] || wrong=$((wrong + 1))
+done
+
+selection=$(IFS=, && echo "${jobs[*]}")
+printf '\n$ sacct -X -o JobID,JobName,AdminComment%%80 -j %s\n' "$selection"
+in_cluster sacct -X -o JobID,JobName,AdminComment%80 -j "$selection"
+if ((wrong)); then
+    printf '\nThose jobs ran %s, but %d did not get both labels.\n' "${applications[*]}" $wrong >&2
+    exit 1
+fi
+printf '\nThose jobs ran %s, so each has both labels right.\n' "${applications[*]}"

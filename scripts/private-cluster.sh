@@ -1,0 +1,179 @@
+#!/bin/bash
+# private-cluster.sh up|down DIR
+# private-cluster.sh run DIR COMMAND...
+#
+# A throw-away Slurm cluster with accounting, for the demo, the tests and recording workloads. It
+# lives in DIR and in network, mount and PID namespaces of its own, with loopback only, so it can
+# neither meet another Slurm nor outlast `down`. Without root it adds a user namespace, in which the
+# caller is SlurmUser and SlurmdUser.
+#
+# `up` reads:  PLUGSTACK   the contents of plugstack.conf
+#              NODES       how many (2), named n1, n2, ...
+#              EXTRA_CONF  more lines for slurm.conf
+set -euo pipefail
+export PATH=$PATH:/usr/sbin:/sbin
+
+self=$(realpath "$0")
+action=${1:?usage: private-cluster.sh up|down|run DIR}
+dir=$(realpath -m "${2:?name a directory}")
+shift 2
+nodes=${NODES:-2}
+
+# Variables of a Slurm that the caller uses would steer ours, or point at theirs.
+unset "${!SLURM_@}" "${!SLURMD_@}" "${!SBATCH_@}" "${!SALLOC_@}" "${!SRUN_@}" "${!SACCT_@}" "${!SQUEUE_@}" "${!SINFO_@}"
+export SLURM_CONF=$dir/slurm.conf
+
+await() {
+    local deadline=$((SECONDS + 90))
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }
+        sleep 0.1
+    done
+}
+
+all_idle() {
+    [ "$(sinfo -h -N -t idle -o %T | grep -cx idle)" = "$nodes" ]
+}
+
+# The cluster's first process, as seen from outside. Refuses a pid that has been used again.
+init_pid() {
+    local parent
+    parent=$(cat "$dir/unshare.pid" 2>/dev/null) && grep -qaF "$dir" "/proc/$parent/cmdline" 2>/dev/null && pgrep -P "$parent"
+}
+
+write_configuration() {
+    cat >slurmdbd.conf <<END
+AuthType=auth/munge
+AuthInfo=socket=$dir/run/munge
+DbdHost=localhost
+DbdPort=26819
+SlurmUser=$(id -un)
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StoragePort=23306
+StorageUser=root
+PidFile=$dir/run/slurmdbd.pid
+LogFile=$dir/log/slurmdbd
+END
+    chmod 600 slurmdbd.conf
+    cat >slurm.conf <<END
+ClusterName=private
+SlurmctldHost=localhost
+SlurmctldPort=26817
+SlurmUser=$(id -un)
+SlurmdUser=$(id -un)
+AuthType=auth/munge
+AuthInfo=socket=$dir/run/munge
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=localhost
+AccountingStoragePort=26819
+AccountingStoragePass=$dir/run/munge
+AccountingStoreFlags=job_comment
+StateSaveLocation=$dir/controller
+SlurmdSpoolDir=$dir/spool/%n
+SlurmctldPidFile=$dir/run/slurmctld.pid
+SlurmdPidFile=$dir/run/%n.pid
+SlurmctldLogFile=$dir/log/slurmctld
+SlurmdLogFile=$dir/log/%n
+PlugStackConfig=$dir/plugstack.conf
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+ReturnToService=2
+${EXTRA_CONF:-}
+NodeName=n[1-$nodes] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[27001-$((27000 + nodes))] CPUs=8
+PartitionName=main Nodes=ALL Default=YES State=UP
+END
+    echo "${PLUGSTACK:-}" >plugstack.conf
+    case $(slurmd -V) in
+    *" 2"[012].*) ;;
+    *" 23."*) echo CgroupPlugin=cgroup/v1 ;;
+    *) echo CgroupPlugin=disabled ;;
+    esac >cgroup.conf
+}
+
+boot() {
+    cd "$dir"
+    mkdir -p controller log run spool
+    write_configuration
+    head -c 128 /dev/urandom >munge.key
+    chmod 600 munge.key
+    munged -F -f --key-file="$dir/munge.key" --socket="$dir/run/munge" --pid-file="$dir/run/munge.pid" \
+        --seed-file="$dir/munge.seed" >log/munged 2>&1 &
+    local database=(--no-defaults --datadir="$dir/database" --innodb-log-file-size=8M
+        --innodb-flush-log-at-trx-commit=0 --debug-no-sync --loose-innodb-snapshot-isolation=OFF)
+    mariadb-install-db "${database[@]}" --skip-test-db --auth-root-authentication-method=normal >log/mariadb 2>&1
+    mariadbd "${database[@]}" --user="$(id -un)" --socket="$dir/run/mariadb" --bind-address=127.0.0.1 \
+        --port=23306 >>log/mariadb 2>&1 &
+    await mariadb --no-defaults -uroot -S "$dir/run/mariadb" -e "select 1"
+    slurmdbd -D >log/slurmdbd.out 2>&1 &
+    await sacctmgr -n list cluster
+    slurmctld -D >log/slurmctld.out 2>&1 &
+    await scontrol show partition
+    for ((n = 1; n <= nodes; n++)); do
+        mkdir -p "spool/n$n"
+        slurmd -D -N "n$n" >"log/n$n.out" 2>&1 &
+    done
+    await all_idle
+    touch ready
+    # As the first process, this shell reaps orphans.
+    while :; do
+        sleep 3600 &
+        wait $! || true
+    done
+}
+
+up() {
+    if [ -e "$dir/unshare.pid" ]; then
+        echo "$dir has held a cluster already; name a new directory" >&2
+        exit 1
+    fi
+    mkdir -p "$dir"
+    local as_user=()
+    [ "$(id -u)" = 0 ] || as_user=(--map-current-user --keep-caps)
+    setsid unshare "${as_user[@]}" --net --mount --pid --fork --kill-child --mount-proc \
+        "$self" _enter "$dir" >"$dir/boot.log" 2>&1 </dev/null 3>&- &
+    echo $! >"$dir/unshare.pid"
+    until [ -e "$dir/ready" ]; do
+        if ! kill -0 $! 2>/dev/null; then
+            echo "The private cluster did not start. It needs root, or unprivileged user namespaces." >&2
+            tail -n 5 "$dir/boot.log" "$dir"/log/* >&2
+            exit 1
+        fi
+        sleep 0.1
+    done
+}
+
+case $action in
+up) up ;;
+_enter)
+    ip link set lo up
+    # getaddrinfo(AI_ADDRCONFIG) doesn't count 127.0.0.1 as an address.
+    ip address add 127.0.0.2/8 dev lo
+    [ "$(id -u)" = 0 ] || exec setpriv --inh-caps=-all --ambient-caps=-all "$self" _boot "$dir"
+    boot
+    ;;
+_boot) boot ;;
+down)
+    # Killing a PID namespace's first process ends everything in it, and nothing else.
+    if pid=$(init_pid); then
+        kill -KILL "$pid"
+        await test ! -e "/proc/$pid"
+    fi
+    ;;
+run)
+    pid=$(init_pid) || { echo "no cluster is up in $dir" >&2 && exit 1; }
+    as_user=()
+    [ "$(id -u)" = 0 ] || as_user=(--user --preserve-credentials)
+    exec nsenter --target "$pid" "${as_user[@]}" --net --mount --pid env -C "$PWD" "$@"
+    ;;
+*)
+    echo "usage: private-cluster.sh up|down|run DIR" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,169 @@
+#!/bin/bash
+# workloads.sh prepare DIR APPLICATION...
+# workloads.sh run DIR APPLICATION INPUT SECONDS
+# workloads.sh program APPLICATION
+#
+# Twelve real applications with three inputs (1, 2, 3) each. Nothing is downloaded. A run works in
+# the current directory, and is cut off after SECONDS. PROGRAM names a copy of the executable to run
+# in its place. The three crackers run their built-in benchmarks only.
+set -euo pipefail
+export PATH=$PATH:/usr/sbin
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 GMX_MAXBACKUP=-1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1
+
+declare -A PROGRAMS=([gromacs]=gmx [lammps]=lmp [quantum-espresso]=pw.x [hpcc]=hpcc [mafft]=mafft
+    [hmmer]=phmmer [bwa]=bwa [raxml]=raxmlHPC-PTHREADS-AVX [fio]=fio [john]=john
+    [aircrack-ng]=aircrack-ng [pdfcrack]=pdfcrack)
+
+# The one of three arguments that belongs to $input.
+pick() {
+    echo "${!input}"
+}
+
+# sequences ALPHABET COUNT LENGTH [MUTATION]: random ones, or with a rate of mutation a family.
+sequences() {
+    awk -v alphabet="$1" -v count="$2" -v size="$3" -v mutation="${4:-1}" -v seed="$input" '
+        BEGIN {
+            srand(seed)
+            for (i = 0; i < count; i++) {
+                parent = family[int(rand() * i)]
+                text = ""
+                for (j = 1; j <= size; j++)
+                    text = text (i && rand() >= mutation ? substr(parent, j, 1) : substr(alphabet, 1 + int(rand() * length(alphabet)), 1))
+                if (mutation < 1) family[i] = text
+                print ">s" i "\n" text
+            }
+        }'
+}
+
+prepare_bwa() {
+    if [ "$input" = 1 ]; then
+        sequences ACGT 800 5000 >genome.fa
+        bwa index genome.fa
+    fi
+    awk -v count="$(pick 30000 12000 2000)" -v size="$(pick 100 250 1500)" '
+        !/^>/ { contig[n++] = $0 }
+        END {
+            for (i = 0; i < count; i++) {
+                read = substr(contig[int(rand() * n)], 1 + int(rand() * (5000 - size)), size)
+                for (errors = 0; errors < size * 0.03; errors++) {
+                    at = int(rand() * size)
+                    read = substr(read, 1, at) substr("ACGT", 1 + int(rand() * 4), 1) substr(read, at + 2)
+                }
+                print ">r" i "\n" read
+            }
+        }' genome.fa >"reads$input.fa"
+}
+
+prepare_gromacs() {
+    printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >"water$input.top"
+    printf '[ system ]\nwater\n[ molecules ]\n' >>"water$input.top"
+    printf '%s\n' nsteps=100000000 dt=0.001 "coulombtype=$(pick PME reaction-field PME)" tcoupl=v-rescale \
+        tc-grps=System tau-t=0.1 ref-t=300 gen-vel=yes >"water$input.mdp"
+    gmx -quiet solvate -cs spc216 -box "$(pick 3 4.5 6)" -o "water$input.gro" -p "water$input.top"
+    gmx -quiet grompp -f "water$input.mdp" -c "water$input.gro" -p "water$input.top" -o "water$input.tpr" -maxwarn 2
+}
+
+prepare_lammps() {
+    local potentials=/usr/share/lammps/potentials side
+    side=$(pick 20 30 10)
+    cat >"lammps$input.in" <<END
+units $(pick lj metal metal)
+lattice $(pick 'fcc 0.8442' 'fcc 3.615' 'diamond 5.431')
+region box block 0 $side 0 $side 0 $side
+create_box 1 box
+create_atoms 1 box
+pair_style $(pick 'lj/cut 2.5' eam tersoff)
+pair_coeff $(pick '1 1 1.0 1.0' "1 1 $potentials/Cu_u3.eam" "* * $potentials/Si.tersoff Si")
+mass 1 $(pick 1 63.5 28.1)
+velocity all create $(pick 1.44 1600 1000) 1
+fix 1 all nve
+thermo 100
+run 10000000
+END
+}
+
+prepare_espresso() {
+    local element points
+    element=$(pick Si Al Cu) points=$(pick 3 8 4)
+    cat >"espresso$input.in" <<END
+&control calculation='md', nstep=999, pseudo_dir='/usr/share/espresso/pseudo', outdir='./espresso' /
+&system ibrav=1, celldm(1)=$(pick 10.2 7.5 6.73), nat=$(pick 8 4 4), ntyp=1, ecutwfc=$(pick 25 20 30),
+  nosym=.true., occupations='smearing', degauss=0.02 /
+&electrons /
+&ions /
+ATOMIC_SPECIES
+$element $(pick '28.1 Si.pz-vbc.UPF' '27 Al.pz-vbc.UPF' '63.5 Cu.pz-d-rrkjus.UPF')
+ATOMIC_POSITIONS crystal
+$(printf '%s\n' '0 0 0' '0 .5 .5' '.5 0 .5' '.5 .5 0' | awk -v element="$element" -v basis="$(pick 2 1 1)" '
+    { for (b = 0; b < basis; b++) print element, $1 + b / 4 + rand() / 50, $2 + b / 4 + rand() / 50, $3 + b / 4 + rand() / 50 }')
+K_POINTS automatic
+$points $points $points 0 0 0
+END
+}
+
+prepare() {
+    local amino=ACDEFGHIKLMNPQRSTVWY
+    case $1 in
+    bwa) prepare_bwa ;;
+    gromacs) prepare_gromacs ;;
+    lammps) prepare_lammps ;;
+    quantum-espresso) prepare_espresso ;;
+    hmmer)
+        [ -e proteins.faa ] || input=0 sequences $amino 20000 350 >proteins.faa
+        sequences $amino 600 "$(pick 120 1200 400)" >"query$input.faa"
+        ;;
+    mafft) sequences $amino "$(pick 250 150 500)" "$(pick 400 900 250)" 0.06 >"family$input.faa" ;;
+    raxml) sequences "$(pick ACGT ACGT $amino)" "$(pick 150 60 60)" "$(pick 2000 12000 500)" 0.06 >"alignment$input.fa" ;;
+    hpcc)
+        sed -e "s/^1000 *Ns/$(pick 3000 4500 6000) Ns/; s/^2 *Ps/1 Ps/; s/^2 *Qs/1 Qs/" \
+            /usr/share/doc/hpcc/examples/_hpccinf.txt >"hpcc$input.txt"
+        ;;
+    esac
+}
+
+forever() {
+    while "$@"; do :; done
+}
+
+run() {
+    local in=$1 program=${PROGRAM:-${PROGRAMS[$2]}} options
+    case $2 in
+    gromacs) exec "$program" -quiet mdrun -s "$in/water$input.tpr" -deffnm out -nt 1 -pin off ;;
+    lammps) exec "$program" -in "$in/lammps$input.in" -log none ;;
+    quantum-espresso) exec "$program" -in "$in/espresso$input.in" ;;
+    hpcc) cp "$in/hpcc$input.txt" hpccinf.txt && forever "$program" ;;
+    mafft) forever "$program" --localpair --maxiterate 1000 "$in/family$input.faa" ;;
+    hmmer) forever "$program" --cpu 0 "$in/query$input.faa" "$in/proteins.faa" ;;
+    bwa) forever cat "$in/reads$input.fa" | "$program" mem "$in/genome.fa" - ;;
+    raxml) exec "$program" -T 1 -s "$in/alignment$input.fa" -n "run$$" -p 1 -N 100 -m "$(pick GTRGAMMA GTRCAT PROTGAMMAWAG)" ;;
+    fio)
+        read -ra options < <(pick '--rw=write --bs=1m --fsync=8' '--rw=randread --bs=16k --direct=1' '--rw=randrw --bs=64k')
+        exec "$program" --name=test --size=64m --time_based --runtime=600 --rate=20m --thread "${options[@]}"
+        ;;
+    john) exec "$program" --test=600 --format="$(pick descrypt md5crypt bcrypt)" ;;
+    aircrack-ng) exec "$program" -S -Z 600 -p 1 --simd="$(pick sse2 avx avx2)" ;;
+    pdfcrack) forever "$program" -b ;;
+    esac
+}
+
+case ${1:-} in
+prepare)
+    mkdir -p "$2" && cd "$2"
+    for application in "${@:3}"; do
+        for input in 1 2 3; do prepare "$application"; done
+    done >prepare.log 2>&1
+    ;;
+run)
+    # The time-out ends the whole process group, and is the expected end.
+    timeout -s TERM -k 1 "$5" "$0" _run "$2" "$3" "$4" >/dev/null 2>workload.log && status=0 || status=$?
+    [ "$status" = 124 ] || [ "$status" = 137 ] || { tail -n 5 workload.log >&2 && exit 1; }
+    ;;
+_run) input=$4 run "$2" "$3" ;;
+program) command -v "${PROGRAMS[$2]}" ;;
+*)
+    sed -n '2,4s/^# //p' "$0" >&2
+    exit 2
+    ;;
+esac

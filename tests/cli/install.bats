@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# make install, and the script that installs packages.
+
+load ../support/common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "the installed copy needs nothing of the checkout" {
+    MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" DESTDIR="$PWD/stage" prefix="$PWD/final"
+    mv "stage$PWD/final" final
+    like "$(cat final/share/jobident/plugstack.conf)" "optional $PWD/final/lib/jobident/jobident.so"
+    like "$(find final -type l)" ''
+    like "$(final/bin/jobident classify --json "$(command -v bwa)" | jq -r .label)" bwa
+
+    # Its models and its configuration are the ones under its own prefix.
+    rm final/share/jobident/static.model
+    PATH=$PWD/final/bin:$PATH
+    refuses 1 "$PWD/final/share/jobident/static.model: No such file or directory" classify /bin/true
+    mkdir final/etc && echo nonsense >final/etc/jobident.conf
+    refuses 1 "$PWD/final/etc/jobident.conf:1: .*" classify /bin/true
+}
+
+@test "the annotated configuration lists every setting, and holds no bad one" {
+    sed -n 's/^#\([a-z_]* = \)/\1/p' "$ROOT/etc/jobident.conf" >all.conf
+    jobident hash --set config=all.conf /bin/true
+    diff <(cut -d' ' -f1 all.conf | sort) <(grep -oP '\{KEY\(\K[a-z_]+' "$ROOT/common/base/settings.c" | sort)
+}
+
+@test "the plugin needs only libc, and exports only its hooks" {
+    plugin=$BUILD/lib/jobident/jobident.so
+    like "$(readelf -d "$plugin" | grep -oP 'NEEDED.*\[\K[^.]+' | grep -v -e san -e libdl | xargs)" libc
+    like "$(nm -D --defined-only "$plugin" | grep -vE ' (slurm_spank_|plugin_|spank_plugin_)')" ''
+}
+
+@test "root's agent links no reader of users' files" {
+    like "$(readelf -d "$BUILD/libexec/jobident/jobident-agent" | grep -E 'libelf|libfuzzy|libslurm')" ''
+}
+
+@test "where there is no apt, what is missing is listed" {
+    mkdir bin
+    ln -s "$(command -v realpath)" "$(command -v dirname)" "$(command -v bwa)" bin
+    PATH=$PWD/bin run -1 "$ROOT/scripts/install-packages.sh" applications
+    like "$output" '.*there is no apt here.*  gromacs.  hmmer'
+}

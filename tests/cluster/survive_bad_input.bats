@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# Whatever is wrong, the job runs, the log names the cause once, and the comment says none:…
+
+load ../support/cluster
+
+setup_file() {
+    start_cluster
+}
+
+teardown() {
+    [ -n "${NO_CLUSTER:-}" ] || no_node_is_drained
+}
+
+runs_and_is_labelled() {
+    like "$(in_cluster srun -w n1 sh -c './own-code 300; echo done' 2>&1)" 'done'
+    like "$(await_label "$(newest_job)")" "jobident\[$1 nodes=1/1\]"
+}
+
+@test "a missing, non-ELF or truncated executable" {
+    echo garbage >text
+    head -c 2000 own-code >truncated
+    chmod +x text truncated
+    jobs=()
+    for name in missing text truncated; do
+        run ! in_cluster srun -w n1 ./$name
+        jobs+=("$(newest_job)")
+    done
+    for job in "${jobs[@]}"; do
+        like "$(await_label "$job")" 'jobident\[static=none:no-data dynamic=none:short nodes=1/1\]'
+    done
+    like "$(logged n1 "$PWD/text: not an ELF file")" 1
+    like "$(logged n1 "$PWD/truncated: truncated ELF file")" 1
+}
+
+@test "damaged models, until they are mended" {
+    for kind in static dynamic; do head -c 5000 "$CLUSTER/usr/share/jobident/$kind.model" >$kind.model; done
+    configure "static_model = $PWD/static.model" "dynamic_model = $PWD/dynamic.model"
+    runs_and_is_labelled 'static=none:no-model dynamic=none:no-model'
+    runs_and_is_labelled 'static=none:no-model dynamic=none:no-model'
+    like "$(logged n1 "$PWD/static.model: damaged model")" 1
+    like "$(logged n1 "$PWD/dynamic.model: damaged model")" 1
+
+    cp "$CLUSTER"/usr/share/jobident/*.model .
+    runs_and_is_labelled 'static=unknown dynamic=none:short'
+}
+
+@test "missing models" {
+    configure 'static_model = /missing/static' 'dynamic_model = /missing/dynamic'
+    runs_and_is_labelled 'static=none:no-model dynamic=none:no-model'
+    like "$(logged n1 '/missing/static: No such file')" 1
+}
+
+@test "a bad setting, which costs the archive nothing" {
+    configure '# ours' 'sample_interval = often'
+    runs_and_is_labelled 'static=none:bad-setting dynamic=none:bad-setting'
+    like "$(logged n1 "$CLUSTER/jobident.conf:2: sample_interval is \"often\"")" 1
+    like "$(record_of "$(newest_job)" | jq -r '.static[0].label')" unknown
+}
+
+@test "a killed agent is back for the next job" {
+    in_cluster srun -w n1 true
+    in_cluster kill -KILL "$(agent_of n1)"
+    runs_and_is_labelled 'static=unknown dynamic=none:short'
+    in_cluster kill -KILL "$(cat "$CLUSTER/state/n1/run/agent.pid")"
+    runs_and_is_labelled 'static=unknown dynamic=none:short'
+}
+
+@test "a state directory that others can write to is not used" {
+    in_cluster srun -w n2 true
+    await_label "$(newest_job)"
+    chmod 777 "$CLUSTER/state/n2"
+    like "$(in_cluster srun -w n2 echo 'done' 2>&1)" 'done'
+    chmod 755 "$CLUSTER/state/n2"
+    like "$(find "$CLUSTER/state/n2/spool/running" -mindepth 1)" ''
+}

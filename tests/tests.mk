@@ -1,0 +1,57 @@
+# Tests and linters. The targets without a dash first install what they need.
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+TEST_SOURCES := $(wildcard tests/*/*.c)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+BATS := BUILD=$(abspath $(BUILD)) bats --formatter tap --print-output-on-failure
+C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard common/*/*.h agent/*.h agent/*/*.h epilog/*.h cli/*.h tests/*/*.h)
+SHELL_FILES := .ci/run $(wildcard scripts/*.sh models/*.sh bench/*.sh tests/*/*.bash tests/*/*.bats)
+
+.PHONY: check sanitize lint test-programs check-unit check-cli check-cluster
+.SECONDARY: $(call objects,$(TEST_SOURCES))
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(COMMON)
+	@mkdir -p $(@D)
+	@$(LINK) $(filter %.o,$^) $(COMMON) $(LIBS) -lcmocka
+$(BUILD)/tests/test_sampler: $(call objects,agent/sampler.c agent/procfs.c)
+$(BUILD)/tests/test_sandbox: $(call objects,agent/worker/sandbox.c)
+
+$(BUILD)/tests/numbers: $(BUILD)/obj/tests/support/numbers.o $(COMMON)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LIBS)
+
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/numbers
+
+check-unit: test-programs
+	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
+
+check-cli: test-programs
+	@$(BATS) tests/cli
+
+check-cluster: all
+	@$(BATS) tests/cluster
+
+check:
+	@scripts/install-packages.sh build cluster applications tests
+	@$(SUBMAKE) test-programs
+	@$(MAKE) --no-print-directory -j1 -k check-unit check-cli check-cluster
+
+# The unit and command-line tests again, under ASan and UBSan. Their own exit status for a finding
+# would pass for jobident's.
+sanitize: export ASAN_OPTIONS := exitcode=99
+sanitize: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+sanitize: SANITIZED := BUILD=$(BUILD)-sanitized CFLAGS='-O1 -g $(SANITIZERS)'
+sanitize:
+	@scripts/install-packages.sh build applications tests
+	@$(SUBMAKE) $(SANITIZED) test-programs
+	@$(MAKE) --no-print-directory -j1 -k $(SANITIZED) check-unit check-cli
+
+lint: $(BUILD)/build_options.h
+	@scripts/install-packages.sh build tests lint
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+	@echo shellcheck
+	@shellcheck --external-sources $(SHELL_FILES)
+	/usr/bin/python3 -m flake8 --max-line-length=120 bench tests
+	$(if $(wildcard bench/*.py),/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench)
+	@echo clang-tidy
+	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(OUR_CFLAGS)

@@ -1,0 +1,88 @@
+#include "tests/unit/unit.h"
+
+#include <fcntl.h>
+
+#include "common/record/archive.h"
+
+struct seen {
+    struct path records, complaints;
+};
+
+static void take(void *context, json_object *record)
+{
+    struct seen *seen = context;
+    seen->records = path_of("%s%.0f/%zu ", seen->records.text, json_number(record, "job"),
+                            json_length(json_member(record, "nodes")));
+}
+
+static void complain(void *context, const struct error *err)
+{
+    struct seen *seen = context;
+    seen->complaints = path_of("%s%s\n", seen->complaints.text, base_name(err->text));
+}
+
+static struct seen read_all(struct path *directory)
+{
+    struct seen seen = {{""}, {""}};
+    archive_read((char *[]){directory->text, NULL},
+                 &(struct archive_reader){take, complain, &seen});
+    return seen;
+}
+
+static void append(const struct path *directory, int job, int day, const char *nodes)
+{
+    AUTO_JSON json_object *record = json_tokener_parse(
+        path_of("{'format':1,'cluster':'c','job':%d,'start':%d,'end':%d,'nodes':%s}", job, day,
+                day * 86400, nodes)
+            .text);
+    struct error err;
+    assert_int_equal(archive_append(directory->text, "", record, &err), 0);
+}
+
+static void each_run_is_read_once_in_its_fullest_record(void **state)
+{
+    AUTO_REMOVE struct path directory = scratch_directory();
+    append(&directory, 1, 0, "[1]");
+    append(&directory, 1, 0, "[1,2,3]");
+    append(&directory, 1, 0, "[1,2]");
+    append(&directory, 2, 0, "[1]");
+    append(&directory, 2, 1, "[1]");
+    assert_string_equal(read_all(&directory).records.text, "1/3 2/1 2/1 ");
+}
+
+static void a_torn_or_newer_line_costs_only_itself(void **state)
+{
+    AUTO_REMOVE struct path directory = scratch_directory();
+    append(&directory, 1, 0, "[1]");
+    AUTO_CLOSE int fd =
+        open(path_of("%s/c/1970-01-01.jsonl", directory.text).text, O_WRONLY | O_APPEND);
+    dprintf(fd, "{\"format\":2}\n{\"format\":1,\"clu");
+    append(&directory, 2, 0, "[1]");
+    struct seen seen = read_all(&directory);
+    assert_string_equal(seen.records.text, "1/1 2/1 ");
+    assert_string_equal(
+        seen.complaints.text,
+        "1970-01-01.jsonl:2: has format 2, but this jobident reads up to 1; upgrade it\n"
+        "1970-01-01.jsonl:3: damaged, or not written by jobident\n");
+}
+
+static void pruning_takes_the_oldest_days_and_never_the_newest(void **state)
+{
+    AUTO_REMOVE struct path directory = scratch_directory();
+    for (int day = 1; day <= 4; day++)
+        append(&directory, day, day, "[1]");
+    archive_prune(directory.text, "c", 150e-6);
+    assert_string_equal(read_all(&directory).records.text, "3/1 4/1 ");
+    archive_prune(directory.text, "c", 1e-6);
+    assert_string_equal(read_all(&directory).records.text, "4/1 ");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_run_is_read_once_in_its_fullest_record),
+        cmocka_unit_test(a_torn_or_newer_line_costs_only_itself),
+        cmocka_unit_test(pruning_takes_the_oldest_days_and_never_the_newest),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
