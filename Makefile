@@ -27,7 +27,7 @@ LIBEXEC := $(BUILD)/libexec/jobident
 PLUGIN := $(BUILD)/lib/jobident/jobident.so
 HELPERS := $(addprefix $(LIBEXEC)/jobident-,agent worker labeller prolog epilog)
 MODELS := $(patsubst models/%,$(BUILD)/share/jobident/%,$(wildcard models/*.model))
-SOURCES := $(wildcard common/*/*.c spank/*.c prolog/*.c agent/*.c agent/*/*.c epilog/*.c cli/*.c)
+SOURCES := $(wildcard common/*/*.c spank/*.c prolog/*.c agent/*.c agent/*/*.c epilog/*.c cli/*.c cli/*/*.c)
 
 .PHONY: all install uninstall clean demo models bench FORCE
 .DELETE_ON_ERROR:
@@ -36,8 +36,8 @@ all: $(BUILD)/bin/jobident $(PLUGIN) $(HELPERS) $(MODELS)
 
 $(BUILD)/build_options.h: FORCE
 	@mkdir -p $(@D)
-	@printf '#define VERSION "%s"\n#define SYSCONFDIR "%s"\n' '$(VERSION)' '$(sysconfdir)' >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@printf '#define VERSION "%s"\n#define SYSCONFDIR "%s"\n' '$(VERSION)' '$(sysconfdir)' >$@.$$$$ && \
+		if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/build_options.h
 	@mkdir -p $(@D)
@@ -48,7 +48,7 @@ $(COMMON): $(call objects,common/*/*.c)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/bin/jobident: $(call objects,cli/*.c) $(COMMON)
+$(BUILD)/bin/jobident: $(call objects,cli/*.c cli/*/*.c) $(COMMON)
 $(LIBEXEC)/jobident-agent: $(call objects,agent/*.c) $(COMMON)
 $(LIBEXEC)/jobident-worker: $(call objects,agent/worker/*.c agent/examination.c) $(COMMON)
 $(LIBEXEC)/jobident-prolog: $(call objects,prolog/main.c) $(COMMON)
@@ -102,6 +102,17 @@ models:
 	@$(SUBMAKE) all
 	models/train-dynamic.sh $(BUILD)
 	@$(SUBMAKE) all
+
+# PARTS chooses among those of bench/static.py.
+bench: CORPUS ?= $(BUILD)/corpus
+bench:
+	@scripts/install-packages.sh build cluster tests corpus bench
+	@$(SUBMAKE) -s all
+	@models/fetch-corpus.sh $(CORPUS)
+	@bench/rebuild-applications.sh $(BUILD)/rebuilt
+	@bench/build-own-programs.sh $(BUILD)/own-programs
+	@/usr/bin/python3 bench/static.py $(BUILD) $(CORPUS) $(BUILD)/rebuilt $(BUILD)/own-programs $(PARTS)
+	@bench/label-delay.sh $(BUILD)
 
 include tests/tests.mk
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

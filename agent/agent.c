@@ -17,9 +17,10 @@
 #include "common/base/text.h"
 #include "common/node/log.h"
 
-static const double ROUND = 0.1;        /* while jobs have processes */
-static const double VERDICT_WAIT = 90;  /* for an ended job's files */
-static const double LABELLER_PAUSE = 5; /* after it failed */
+static const double ROUND = 0.1;            /* while jobs have processes */
+static const double SHORTEST_ROUND = 0.005; /* however many execs there are */
+static const double VERDICT_WAIT = 90;      /* for an ended job's files */
+static const double LABELLER_PAUSE = 5;     /* after it failed */
 
 struct agent {
     struct node *node;
@@ -123,6 +124,17 @@ static void wake_labeller(struct agent *agent, double now)
         agent->labeller_due = now;
 }
 
+/* A process that has just started can't wait for the next round: it might be gone by then. */
+static double next_reading(const struct job *job, double now)
+{
+    double next = now + ROUND;
+    const struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job)
+        if (!process->reaped && now - process->since < ROUND)
+            next = fmin(next, fmax(process_due_at(process), now + SHORTEST_ROUND));
+    return next;
+}
+
 /* Gives the time at which the job next needs attention. */
 static double tend_job(struct agent *agent, struct job *job, double now)
 {
@@ -131,7 +143,7 @@ static double tend_job(struct agent *agent, struct job *job, double now)
             return INFINITY;
         if (now >= job->sampler.next)
             sample(agent, job, now);
-        return fmin(job->sampler.next, now + ROUND);
+        return fmin(job->sampler.next, next_reading(job, now));
     }
     /* Its last events are in only once a round has begun after its end. */
     if (now < job->ended_at)
@@ -202,6 +214,11 @@ static double run_round(struct agent *agent)
     return fmin(next, tend_labeller(agent, now));
 }
 
+static int milliseconds_until(double time)
+{
+    return isinf(time) ? -1 : (int)ceil(1000 * fmax(0, time - monotonic_now()));
+}
+
 static void wait_until(const struct agent *agent, double time)
 {
     const struct perf *perf = agent->watcher.perf;
@@ -211,7 +228,10 @@ static void wait_until(const struct agent *agent, double time)
     struct pollfd waits[COUNT(sources)];
     for (size_t i = 0; i < COUNT(sources); i++)
         waits[i] = (struct pollfd){.fd = sources[i], .events = POLLIN};
-    poll(waits, COUNT(waits), isinf(time) ? -1 : (int)ceil(1000 * fmax(0, time - monotonic_now())));
+    /* At first the events, which stand last, are left to gather. */
+    if (poll(waits, COUNT(waits) - 1,
+             milliseconds_until(fmin(time, monotonic_now() + SHORTEST_ROUND))) == 0)
+        poll(waits, COUNT(waits), milliseconds_until(time));
 }
 
 static int open_sources(struct agent *agent, struct error *err)
@@ -225,16 +245,25 @@ static int open_sources(struct agent *agent, struct error *err)
     for (enum stage stage = RUNNING; stage <= ENDED; stage++) {
         struct path path = spool_path(agent->node, stage, "");
         if (agent->child_signals < 0 || agent->spool_changes < 0 ||
-            inotify_add_watch(agent->spool_changes, path.text,
-                              IN_CREATE | IN_MOVED_TO | IN_DELETE_SELF) < 0)
+            inotify_add_watch(agent->spool_changes, path.text, IN_CREATE | IN_MOVED_TO) < 0)
             return fail(err, "%s: cannot watch the directory: %m", path.text);
     }
+    /* A directory tells of its own removal only once all its entries are closed, so ask its parent.
+     */
+    inotify_add_watch(agent->spool_changes, node_path(agent->node, "spool").text, IN_DELETE);
     if (server_init(&agent->tasks, AGENT_TASKS, err) < 0)
         return -1;
     return server_init(&agent->peers, AGENT_PEERS, err);
 }
 
-int agent_run(struct node *node, struct error *err)
+static bool is_outdated(void)
+{
+    struct stat running;
+    return stat("/proc/self/exe", &running) == 0 && running.st_nlink == 0 &&
+           access(installed_program("jobident-agent").text, X_OK) == 0;
+}
+
+enum agent_end agent_run(struct node *node, struct error *err)
 {
     AUTO_FREE struct agent *agent = xcalloc(1, sizeof *agent);
     agent->node = node;
@@ -242,7 +271,7 @@ int agent_run(struct node *node, struct error *err)
     TAILQ_INIT(&agent->jobs);
     reload_settings(node);
     if (open_sources(agent, err) < 0)
-        return -1;
+        return AGENT_FAILED;
     watcher_init(&agent->watcher, node);
     read_spool(agent);
     close(AGENT_READY);
@@ -250,7 +279,9 @@ int agent_run(struct node *node, struct error *err)
     for (;;) {
         double next = run_round(agent);
         if (agent->spool_gone)
-            return 0;
+            return AGENT_DISMISSED;
+        if (TAILQ_EMPTY(&agent->jobs) && is_outdated())
+            return AGENT_OUTDATED;
         wait_until(agent, next);
     }
 }

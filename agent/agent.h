@@ -7,5 +7,11 @@
  * start while the agent restarts are queued, not refused. */
 enum { AGENT_TASKS = 3, AGENT_PEERS = 4, AGENT_READY = 5 };
 
-/* Closes AGENT_READY once it watches. Gives 0 when the state directory has been removed. */
-int agent_run(struct node *node, struct error *err);
+enum agent_end {
+    AGENT_DISMISSED, /* the state directory has been removed */
+    AGENT_FAILED,
+    AGENT_OUTDATED, /* its program has been replaced, and no job is on the node */
+};
+
+/* Closes AGENT_READY once it watches. */
+enum agent_end agent_run(struct node *node, struct error *err);

@@ -2,9 +2,11 @@
  * a struct of fixed size comes back. Root parses nothing that came from a user's file. */
 #pragma once
 
+#include <limits.h>
+
 #include "common/classify/model_file.h"
 #include "common/classify/process.h"
-#include "common/fingerprint/digests.h"
+#include "common/fingerprint/fingerprint.h"
 
 /* Raised with any change to these structs, or to what a verdict on the same file would be. */
 enum { EXAMINATION_VERSION = 1 };
@@ -16,18 +18,29 @@ enum { WORKER_CHANNEL = 3, WORKER_MODEL = 4 };
 struct work {
     uint32_t version;
     uint32_t is_library; /* the process mapped it after its executable */
+    char name[NAME_MAX + 1];
 };
 
-enum { PROBLEM_SIZE = 400 };
+enum { PROBLEM_SIZE = 160 };
+
+struct finding {
+    enum {
+        FOUND_NOTHING,
+        FOUND_SCRIPT,
+        FOUND_EXECUTABLE,
+        FOUND_LIBRARY,
+        FOUND_LOADER, /* a library that was run, as ld.so can be */
+    } kind;
+    struct part part;
+    char model[MODEL_ID_SIZE];
+    char problem[PROBLEM_SIZE]; /* with the file, or "" */
+};
 
 struct examination {
     uint32_t version;
-    uint32_t is_script;
-    struct part part;
-    struct digests digests;
-    char model[MODEL_ID_SIZE];
-    char problem[PROBLEM_SIZE];       /* with the file, or "" */
-    char model_problem[PROBLEM_SIZE]; /* or "" */
+    struct finding finding;
+    struct fingerprint fingerprint;
+    char model_problem[4 * PROBLEM_SIZE]; /* or "" */
 };
 
 /* Says that the file was not examined, and why. */

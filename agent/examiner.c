@@ -39,8 +39,8 @@ static void settle(struct examiner *examiner, const struct node *node,
     struct file *file = examiner->file;
     if (file) {
         programs_set_examined(&examiner->job->programs, file, result);
-        if (result->problem[0] && !file->is_library)
-            log_problem(node, "%s: %s", file->path, result->problem);
+        if (result->finding.problem[0] && !file->is_library)
+            log_problem(node, "%s: %s", file->path, result->finding.problem);
     }
     examiner->busy = false;
     examiner->job = NULL;
@@ -75,8 +75,8 @@ static void take_answer(struct examiner *examiner, const struct node *node)
 
 static void ask(struct examiner *examiner, struct node *node, struct job *job, struct file *file)
 {
-    struct open_request request = {job->user, file->is_library, file->id.inode, file->used_at,
-                                   path_of("%s", file->path)};
+    struct open_request request = {job->user,      file->is_library, file->handle_is_root,
+                                   file->id.inode, file->used_at,    path_of("%s", file->path)};
     file->state = ASKED;
     examiner->busy = true;
     examiner->job = job;

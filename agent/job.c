@@ -28,7 +28,7 @@ int job_hand_over(const struct node *node, const struct job *job, struct error *
         json_set_number(record, "first_task", job->first_task, 3);
         json_set_text(record, "watch", job->saw_everything ? "perf" : "proc");
     }
-    programs_to_json(&job->programs, record);
+    programs_to_json(&job->programs, node->settings.min_confidence, record);
 
     struct path ended = spool_path(node, ENDED, job->ended_name);
     const char *line = json_line(record);

@@ -9,10 +9,13 @@
 #include "agent/children.h"
 #include "agent/sockets.h"
 #include "common/base/clock.h"
+#include "common/base/install.h"
 #include "common/base/scope.h"
 #include "common/node/launch.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
+
+#define IS_DAEMON "JOBIDENT_IS_DAEMON"
 
 /* Only for an agent that fails as soon as it starts. */
 enum { RESTART_PAUSE = 2 };
@@ -29,6 +32,14 @@ static void leave_slurmd_behind(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+/* Under the same pid, which systemd watches. */
+static void become_new_release(struct node *node)
+{
+    struct path program = installed_program("jobident-agent");
+    setenv(IS_DAEMON, "1", 1);
+    execl(program.text, program.text, node->state_dir.text, node->name, NULL);
+}
+
 static void supervise(struct node *node, int tasks, int peers, int ready)
 {
     for (;;) {
@@ -39,10 +50,10 @@ static void supervise(struct node *node, int tasks, int peers, int ready)
             if (ready < 0)
                 dup2(STDIN_FILENO, AGENT_READY);
             struct error err;
-            int result = agent_run(node, &err);
-            if (result < 0)
+            enum agent_end end = agent_run(node, &err);
+            if (end == AGENT_FAILED)
                 log_problem(node, "%s", err.text);
-            _exit(result < 0);
+            _exit((int)end);
         }
         close_descriptor(&ready);
         int status = -1;
@@ -50,6 +61,8 @@ static void supervise(struct node *node, int tasks, int peers, int ready)
             waitpid(agent, &status, 0);
         if (status == 0 || access(node_path(node, AGENT_PID).text, F_OK) < 0)
             return;
+        if (WIFEXITED(status) && WEXITSTATUS(status) == AGENT_OUTDATED)
+            become_new_release(node);
         log_problem(node, "the agent ended with wait status %d, and will be started again", status);
         if (monotonic_now() < started + RESTART_PAUSE)
             sleep(RESTART_PAUSE);
@@ -68,7 +81,9 @@ static int start(struct node *node, struct error *err)
         return -1;
 
     int ready[2];
-    pid_t daemon = pipe2(ready, O_CLOEXEC) < 0 ? -1 : fork();
+    pid_t daemon = pipe2(ready, O_CLOEXEC);
+    if (daemon == 0 && !getenv(IS_DAEMON))
+        daemon = fork();
     if (daemon < 0)
         return fail(err, "cannot start the agent: %m");
     if (daemon > 0) {

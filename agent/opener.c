@@ -26,15 +26,15 @@ struct opener {
     unsigned stores;
 };
 
-static int open_as(const struct credentials *user, const char *path, int flags)
+static int open_as(const struct credentials *user, int directory, const char *path, int flags)
 {
     if (geteuid() != 0)
-        return open(path, flags);
+        return openat(directory, path, flags);
     if (setgroups(user->group_count, user->groups) < 0)
         return -1;
     setfsgid(user->gid);
     setfsuid(user->uid);
-    int fd = open(path, flags), cause = errno;
+    int fd = openat(directory, path, flags), cause = errno;
     setfsuid(0);
     setfsgid(getegid());
     setgroups(0, NULL);
@@ -52,9 +52,13 @@ static bool is_what_ran(const struct open_request *request, const struct stat *s
 static int locate(const struct open_request *request, int *handle, struct stat *status,
                   struct error *err)
 {
-    bool by_path = *handle < 0;
-    if (by_path)
-        *handle = open_as(&request->user, request->path.text, O_PATH | O_CLOEXEC);
+    bool by_path = request->by_path;
+    if (by_path) {
+        AUTO_CLOSE int root = take_descriptor(handle);
+        const char *path = request->path.text;
+        *handle = open_as(&request->user, root, path + (root >= 0 ? strspn(path, "/") : 0),
+                          O_PATH | O_CLOEXEC);
+    }
     if (*handle < 0 || fstat(*handle, status) < 0)
         return fail(err, "cannot open: %m");
     if (!S_ISREG(status->st_mode))
@@ -69,7 +73,7 @@ static int open_to_read(const struct open_request *request, int handle)
 {
     struct path path = path_of("/proc/self/fd/%d", handle);
     int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, fd = open(path.text, flags);
-    return fd >= 0 ? fd : open_as(&request->user, path.text, flags);
+    return fd >= 0 ? fd : open_as(&request->user, AT_FDCWD, path.text, flags);
 }
 
 static void stop_worker(struct opener *opener)
@@ -103,7 +107,7 @@ static int start_worker(struct opener *opener, const char *model_path, struct er
 }
 
 static struct examination ask_worker(struct opener *opener, const struct cache_key *key,
-                                     const char *model_path, int fd)
+                                     const char *model_path, int fd, const char *name)
 {
     struct error err;
     if (memcmp(&key->model, &opener->model, sizeof key->model) != 0)
@@ -112,7 +116,8 @@ static struct examination ask_worker(struct opener *opener, const struct cache_k
     if (opener->channel < 0 && start_worker(opener, model_path, &err) < 0)
         return examination_failed(err.text);
 
-    struct work work = {EXAMINATION_VERSION, (uint32_t)key->is_library};
+    struct work work = {EXAMINATION_VERSION, (uint32_t)key->is_library, ""};
+    SET_TEXT(work.name, name);
     struct examination result;
     if (channel_send(opener->channel, &work, sizeof work, fd) < 0 ||
         channel_receive(opener->channel, &result, sizeof result, NULL) != sizeof result ||
@@ -121,7 +126,7 @@ static struct examination ask_worker(struct opener *opener, const struct cache_k
         return examination_failed("the worker ended without an answer");
     }
     /* It may have refused to work for the sake of a setting, which a new one reads again. */
-    if (result.problem[0] && result.model_problem[0])
+    if (result.finding.problem[0] && result.model_problem[0])
         stop_worker(opener);
     return result;
 }
@@ -149,9 +154,9 @@ static struct examination examine(struct opener *opener, const struct open_reque
             error_set(&err, "cannot read: %m");
             return examination_failed(err.text);
         }
-        result = ask_worker(opener, &key, model.text, fd);
+        result = ask_worker(opener, &key, model.text, fd, base_name(request->path.text));
         /* Each job brings a script of its own, and a problem may pass. */
-        if (!result.is_script && !result.problem[0]) {
+        if (result.finding.kind != FOUND_SCRIPT && !result.finding.problem[0]) {
             cache_store(node, &key, &result);
             if (opener->stores++ % STORES_BETWEEN_PRUNES == 0)
                 cache_prune(node);

@@ -8,11 +8,12 @@
 
 enum { OPENER_CHANNEL = 3 };
 
-/* Comes with an O_PATH descriptor where the agent has one. Otherwise the file is opened by its
- * path, as the user, and must still be the one that ran. The answer is a struct examination. */
+/* Comes with an O_PATH descriptor of the file. If `by_path`, any descriptor is of the root
+ * directory: the file is opened from there as the user, and must still be the one that ran. The
+ * answer is a struct examination. */
 struct open_request {
     struct credentials user;
-    bool is_library;
+    bool is_library, by_path;
     uint64_t inode;
     double used_at; /* wall time */
     struct path path;

@@ -65,7 +65,7 @@ static int open_ring(struct perf *perf, int cpu)
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
         .watermark = 1,
-        .wakeup_watermark = (uint32_t)size / 8,
+        .wakeup_watermark = 1,
     };
     AUTO_CLOSE int fd =
         (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);

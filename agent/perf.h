@@ -21,7 +21,7 @@ struct perf;
 struct perf *perf_open(struct error *err);
 void perf_enable(struct perf *perf, bool enabled);
 
-/* Readable when a buffer is filling up, and should be drained before its time. */
+/* Readable as soon as there is an event. */
 int perf_descriptor(const struct perf *perf);
 
 /* Passes on the events up to `until`, in order of time. Gives false if the kernel dropped some. */

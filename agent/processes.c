@@ -1,11 +1,12 @@
 #include "agent/processes.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
 
-static const double SHORTEST_READING = 0.02, LONGEST_READING = 2, PART_OF_AGE = 0.1;
+static const double SHORTEST_READING = 0.01, LONGEST_READING = 2, PART_OF_AGE = 0.1;
 
 struct process *processes_find(const struct processes *processes, pid_t pid)
 {
@@ -46,6 +47,7 @@ struct process *processes_add_child(struct processes *processes, struct process 
 static void charge(struct process *process, double seconds)
 {
     process->charged += fmax(0, seconds);
+    process->given += fmax(0, seconds);
     if (process->program)
         process->program->cpu_seconds += fmax(0, seconds);
 }
@@ -63,10 +65,41 @@ void processes_remove(struct processes *processes, struct process *process)
     free(process);
 }
 
-void process_runs(struct process *process, struct file *program, double time)
+void process_runs(struct process *process, struct program *program)
+{
+    process->program = program;
+    process->given = 0;
+    process->executed = true;
+    if (program)
+        program->executions++;
+}
+
+pid_t process_relative(const struct process *process)
+{
+    return process->reaped ? process->parent : process->pid;
+}
+
+/* What it has done so far moves with it: the start-up of a PyTorch job is PyTorch's too. */
+void process_loads(struct process *process, const struct sighting *library, uint64_t start,
+                   uint64_t end)
+{
+    struct program *before = process->program;
+    if (!before || library->id.inode == before->executable->id.inode)
+        return;
+    struct path link = path_of("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, process->pid, start, end);
+    struct program *after = programs_add_library(&process->job->programs, before, library,
+                                                 link.text, process_relative(process));
+    before->cpu_seconds -= process->given;
+    after->cpu_seconds += process->given;
+    before->executions -= process->executed;
+    after->executions += process->executed;
+    process->program = after;
+}
+
+void process_execs(struct process *process, double time)
 {
     charge(process, (time - process->read_at) * fmax(0, process->rate));
-    process->program = program;
+    process->program = NULL;
     process->since = time;
     process->read_at = fmax(time, process->read_at);
     process->rate = -1;
@@ -74,11 +107,11 @@ void process_runs(struct process *process, struct file *program, double time)
     process->virtual_size = 0;
 }
 
-bool process_is_due(const struct process *process, double now)
+double process_due_at(const struct process *process)
 {
-    double interval =
-        fmin(fmax((now - process->since) * PART_OF_AGE, SHORTEST_READING), LONGEST_READING);
-    return process->exited > 0 || now - process->read_at >= interval;
+    double interval = (process->read_at - process->since) * PART_OF_AGE;
+    return process->read_at +
+           (process->exited > 0 ? 0 : fmin(fmax(interval, SHORTEST_READING), LONGEST_READING));
 }
 
 void process_read_clock(struct process *process, double now)

@@ -2,8 +2,8 @@
  *
  * The kernel doesn't say what a process had used when it ended. So its CPU clock is read while it
  * lives, at intervals of a tenth of its age, and the last stretch is estimated from the rate
- * before. One that ended before any reading counts as busy throughout, unless it only started
- * others.
+ * before. One that ended before any reading, so within about 10 ms, counts as busy throughout,
+ * unless it only started others.
  *
  * All times are monotonic.
  */
@@ -15,7 +15,9 @@ struct process {
     LIST_ENTRY(process) in_bucket;
     TAILQ_ENTRY(process) in_job;
     struct job *job;
-    struct file *program; /* NULL where it is not known */
+    struct program *program; /* NULL where it is not known */
+    double given;            /* CPU seconds, to that program */
+    bool executed;           /* it, rather than being forked with it */
     pid_t pid, parent;
     double born;            /* earlier events of this pid belong to another process */
     double since;           /* it has run `program` */
@@ -46,9 +48,18 @@ struct process *processes_add_child(struct processes *processes, struct process 
                                     double time);
 void processes_remove(struct processes *processes, struct process *process);
 
-/* From `time` on, the process runs `program`, which may be NULL. */
-void process_runs(struct process *process, struct file *program, double time);
+/* At `time` the process gave up its program. */
+void process_execs(struct process *process, double time);
+/* It has executed `program`, which may be NULL. */
+void process_runs(struct process *process, struct program *program);
+/* It has mapped a library at these addresses. */
+void process_loads(struct process *process, const struct sighting *library, uint64_t start,
+                   uint64_t end);
 
-bool process_is_due(const struct process *process, double now);
+/* Whose root directory its paths are likely to start from: its own while it lives. */
+pid_t process_relative(const struct process *process);
+
+/* When its clock should be read next. */
+double process_due_at(const struct process *process);
 /* Charges its program, or finds that it has been reaped. */
 void process_read_clock(struct process *process, double now);

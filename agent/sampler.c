@@ -18,7 +18,8 @@ struct counter {
     const char *key;
 };
 
-/* io includes reaped children, stat counts them apart, and status leaves them out. */
+/* io includes reaped children, stat counts them apart, and status leaves them out. It also counts
+ * only the main thread's switches, but reading every thread would cost too much. */
 static const struct counter COUNTER_SOURCES[COUNTERS] = {
     {"cpu_user_seconds_total", STAT, .field = PROC_USER_TICKS},
     {NULL, STAT, .field = PROC_CHILD_USER_TICKS},

@@ -1,7 +1,6 @@
 #include "agent/walk.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
@@ -22,11 +21,6 @@ int open_executable_of(pid_t pid)
     return open(path_of("/proc/%d/exe", pid).text, O_PATH | O_CLOEXEC);
 }
 
-struct path mapped_file_link(pid_t pid, uint64_t start, uint64_t end)
-{
-    return path_of("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, start, end);
-}
-
 /* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH */
 static void take_mapping(struct process *process, char *line, double now)
 {
@@ -39,9 +33,8 @@ static void take_mapping(struct process *process, char *line, double now)
     uint64_t inode = strtoull(line, &line, 10);
     line[strcspn(line, "\n")] = '\0';
     struct sighting sighting = {{makedev(major, minor), inode, 0}, line + strspn(line, " "), now};
-    if (inode && inode != process->program->id.inode)
-        programs_add_library(&process->job->programs, process->program, &sighting,
-                             mapped_file_link(process->pid, start, end).text);
+    if (inode)
+        process_loads(process, &sighting, start, end);
 }
 
 static void read_mappings(struct process *process, double now)
@@ -58,14 +51,15 @@ void walk_inspect(struct process *process, double now)
     uint64_t fields[PROC_FIELDS];
     if (!proc_stat_of(process->pid, fields) || (fields[PROC_FLAGS] & FORKED_WITHOUT_EXEC))
         return;
-    struct file *program =
+    struct program *program =
         programs_add_handle(&process->job->programs, open_executable_of(process->pid), 0);
     if (!program)
         return;
-    bool changed = program != process->program;
-    if (changed)
-        process_runs(process, program, process->rate < 0 ? process->read_at : now);
-    program->executions += changed || !process->virtual_size;
+    if (!process->executed || !process->program ||
+        process->program->executable != program->executable) {
+        process_execs(process, process->rate < 0 ? process->read_at : now);
+        process_runs(process, program);
+    }
     if (fields[PROC_VIRTUAL_SIZE] != process->virtual_size)
         read_mappings(process, now);
     process->virtual_size = fields[PROC_VIRTUAL_SIZE];

@@ -20,7 +20,6 @@ void walk_forget(struct walk *walk);
 /* Notices a new executable and new libraries. */
 void walk_inspect(struct process *process, double now);
 
-/* Paths by which a living process's files can be reached even if they are deleted or lie in a
- * container. */
+/* An O_PATH descriptor of a living process's executable, even if that is deleted or lies in a
+ * container; or -1. */
 int open_executable_of(pid_t pid);
-struct path mapped_file_link(pid_t pid, uint64_t start, uint64_t end);

@@ -45,20 +45,18 @@ void watcher_add_task(struct watcher *watcher, struct job *job, pid_t pid,
 /* The first file that a process maps after exec is its executable. */
 static void on_map(struct process *process, const struct event *event)
 {
-    struct programs *programs = &process->job->programs;
-    if (process->awaits_executable) {
-        process->awaits_executable = false;
-        /* By now the process may have ended, or gone on to another program. */
-        process->program =
-            programs_add_handle(programs, open_executable_of(event->pid), event->sighting.id.inode);
-        if (!process->program)
-            process->program = programs_add_path(programs, &event->sighting);
-        if (process->program)
-            process->program->executions++;
-    } else if (process->program) {
-        programs_add_library(programs, process->program, &event->sighting,
-                             mapped_file_link(event->pid, event->start, event->end).text);
+    if (!process->awaits_executable) {
+        process_loads(process, &event->sighting, event->start, event->end);
+        return;
     }
+    process->awaits_executable = false;
+    /* By now the process may have ended, or gone on to another program. */
+    struct programs *programs = &process->job->programs;
+    struct program *program =
+        programs_add_handle(programs, open_executable_of(event->pid), event->sighting.id.inode);
+    process_runs(process, program ? program
+                                  : programs_add_path(programs, &event->sighting,
+                                                      process_relative(process)));
 }
 
 static void on_fork(struct processes *processes, struct process *holder, const struct event *event)
@@ -80,7 +78,7 @@ static void on_event(void *context, const struct event *event)
     if (event->kind == EVENT_FORK) {
         on_fork(processes, process, event);
     } else if (process && event->kind == EVENT_EXEC) {
-        process_runs(process, NULL, time);
+        process_execs(process, time);
         process->awaits_executable = true;
         process->exited = 0;
     } else if (process && event->kind == EVENT_MAP) {
@@ -114,7 +112,7 @@ void watcher_update(struct watcher *watcher, struct job_list *jobs, double now)
     TAILQ_FOREACH (job, jobs, link) {
         struct process *process;
         TAILQ_FOREACH (process, &job->processes, in_job) {
-            bool due = process_is_due(process, now);
+            bool due = now >= process_due_at(process);
             if (catch_up || (due && !watcher->perf))
                 walk_inspect(process, now);
             if (due)

@@ -1,11 +1,7 @@
 #include "cli/command.h"
-#include "cli/executable.h"
-#include "common/base/alloc.h"
+#include "cli/inspection.h"
 #include "common/base/text.h"
 #include "common/classify/dynamic_model.h"
-#include "common/classify/process.h"
-#include "common/classify/static_classify.h"
-#include "common/fingerprint/libraries.h"
 
 struct classifier {
     const struct call *call;
@@ -19,38 +15,14 @@ static void classifier_close(struct classifier *classifier)
     dynamic_model_close(&classifier->behaviour);
 }
 
-static int examine(const struct static_model *model, const struct elf_file *file, struct part *part,
-                   struct error *err)
-{
-    struct fingerprint fingerprint;
-    if (fingerprint_compute(file, model->toolchain, &fingerprint, err) < 0)
-        return -1;
-    *part = (struct part){static_classify(model, &fingerprint), file->code_size};
-    return 0;
-}
-
-static int classify_file(const struct static_model *model, const char *path,
+static int classify_file(const struct classifier *classifier, const char *path,
                          struct verdict *verdict, struct error *err)
 {
-    AUTO(executable_close) struct executable file;
-    struct part own;
-    if (executable_open(&file, path, err) < 0)
-        return -1;
-    if (examine(model, &file.elf, &own, err) < 0)
-        return fail_in(err, path);
-
-    AUTO_FREE struct part *libraries = xcalloc(file.elf.needed_count, sizeof *libraries);
-    size_t count = 0;
-    for (size_t i = 0; i < file.elf.needed_count; i++) {
-        if (!static_model_has_library(model, base_name(file.elf.needed[i])))
-            continue;
-        AUTO_CLOSE int fd = library_open(&file.elf, path, file.elf.needed[i]);
-        AUTO(elf_file_close) struct elf_file library = {0};
-        count += fd >= 0 && elf_file_open(&library, fd, err) == 0 &&
-                 examine(model, &library, &libraries[count], err) == 0;
-    }
-    *verdict = process_verdict(&own, libraries, count);
-    return 0;
+    AUTO(inspection_free) struct inspection inspection;
+    int result = inspect(&inspection, &classifier->programs, path,
+                         classifier->call->settings.min_confidence, err);
+    *verdict = inspection.verdict;
+    return result;
 }
 
 static int classify_series(const struct classifier *classifier, const char *path,
@@ -113,7 +85,7 @@ static int run(struct call *call)
     for (char **path = call->operands.items; *path; path++) {
         struct verdict verdict;
         if ((call->series ? classify_series(&classifier, *path, &verdict, &err)
-                          : classify_file(&classifier.programs, *path, &verdict, &err)) < 0)
+                          : classify_file(&classifier, *path, &verdict, &err)) < 0)
             status = failure(&err);
         else
             print_verdict(*path, &verdict, call->json, printed++ == 0);

@@ -20,6 +20,11 @@ static const struct option OPTIONS[] = {
     {"base", required_argument, NULL, OPTION_BASE},
     {"from-archive", no_argument, NULL, OPTION_FROM_ARCHIVE},
     {"archive", required_argument, NULL, OPTION_ARCHIVE},
+    {"method", required_argument, NULL, OPTION_METHOD},
+    {"split", required_argument, NULL, OPTION_SPLIT},
+    {"extend", no_argument, NULL, OPTION_EXTEND},
+    {"shard", required_argument, NULL, OPTION_SHARD},
+    {"starter", no_argument, NULL, OPTION_STARTER},
     {"set", required_argument, NULL, OPTION_SET},
     {"help", no_argument, NULL, OPTION_HELP},
     {0},
@@ -60,13 +65,29 @@ void words_add(struct words *words, char *word)
     words->items[words->count] = NULL;
 }
 
-void copy_categories(struct application *applications, size_t count,
-                     const struct application *known, size_t known_count)
+int check_output(const char *path, struct error *err)
 {
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < known_count; k++)
-            if (known[k].category[0] && strcmp(applications[i].label, known[k].label) == 0)
-                applications[i] = known[k];
+    struct path directory = path_of("%.*s.", (int)(base_name(path) - path), path);
+    return access(directory.text, W_OK) < 0 ? fail(err, "%s: cannot write: %m", path) : 0;
+}
+
+static int take_choice(const char *option, const char *text, const char *usual, const char *other,
+                       bool *is_other, struct error *err)
+{
+    *is_other = strcmp(text, other) == 0;
+    if (!*is_other && strcmp(text, usual) != 0)
+        return fail(err, "%s needs \"%s\" or \"%s\", not \"%s\"", option, usual, other, text);
+    return 0;
+}
+
+static int take_shard(struct shard *shard, const char *text, struct error *err)
+{
+    char *rest;
+    shard->index = strtoul(text, &rest, 10) - 1;
+    shard->count = *rest == '/' ? strtoul(rest + 1, &rest, 10) : 0;
+    if (*rest || shard->index >= shard->count || shard->count > INT_MAX)
+        return fail(err, "--shard needs I/N, with I from 1 to N, not \"%s\"", text);
+    return 0;
 }
 
 static int take_category(struct call *call, const char *text, struct error *err)
@@ -123,6 +144,18 @@ static int take_option(struct call *call, int option, char *value, struct error 
         break;
     case OPTION_CATEGORY:
         return take_category(call, value, err);
+    case OPTION_EXTEND:
+        call->extend = true;
+        break;
+    case OPTION_METHOD:
+        return take_choice("--method", value, "default", "paper", &call->paper, err);
+    case OPTION_SPLIT:
+        return take_choice("--split", value, "paper", "version", &call->by_version, err);
+    case OPTION_SHARD:
+        return take_shard(&call->shard, value, err);
+    case OPTION_STARTER:
+        call->starter = true;
+        break;
     case OPTION_SEED:
         return take_seed(call, value, err);
     default:
@@ -142,7 +175,7 @@ static void call_free(struct call *call)
 
 int command_run(const struct command *command, int argc, char **argv)
 {
-    AUTO(call_free) struct call call = {.command = command};
+    AUTO(call_free) struct call call = {.command = command, .shard.count = 1};
     struct error err;
     /* The leading - keeps the arguments in order, so that argv[at] is the one being read. */
     for (int option, at = 1; (option = getopt_long(argc, argv, "-:ho:", OPTIONS, NULL)) != -1;

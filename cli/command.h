@@ -20,6 +20,11 @@ enum option_bit {
     OPTION_BASE = 1 << 15,
     OPTION_FROM_ARCHIVE = 1 << 16,
     OPTION_ARCHIVE = 1 << 17,
+    OPTION_METHOD = 1 << 18,
+    OPTION_SPLIT = 1 << 19,
+    OPTION_EXTEND = 1 << 20,
+    OPTION_SHARD = 1 << 21,
+    OPTION_STARTER = 1 << 22,
 };
 
 /* Ends with NULL, unless it is empty. */
@@ -28,11 +33,17 @@ struct words {
     size_t count;
 };
 
+struct shard {
+    unsigned long index, count; /* the index is from 0 */
+};
+
 struct call {
     const struct command *command;
     struct settings settings;
     struct words operands;
-    bool json, series, from_archive;
+    bool json, series, from_archive, extend, starter;
+    bool paper, by_version; /* --method, --split */
+    struct shard shard;
     const char *model, *output, *base; /* NULL where not given */
     uint64_t seed;
     struct words overrides, toolchains, archives;
@@ -46,8 +57,8 @@ struct command {
     int (*run)(struct call *call); /* gives the exit status */
 };
 
-extern const struct command HASH_COMMAND, CLASSIFY_COMMAND, TRAIN_STATIC_COMMAND,
-    TRAIN_DYNAMIC_COMMAND;
+extern const struct command HASH_COMMAND, CLASSIFY_COMMAND, EXPLAIN_COMMAND, FAMILIES_COMMAND,
+    FINGERPRINT_COMMAND, TRAIN_STATIC_COMMAND, EVALUATE_STATIC_COMMAND, TRAIN_DYNAMIC_COMMAND;
 
 /* `argv[0]` is the command's last word. Gives the exit status. */
 int command_run(const struct command *command, int argc, char **argv);
@@ -61,6 +72,5 @@ int failure(const struct error *err);
 int wrong_call(const struct call *call, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Gives each application the category that `known` has for its label, if that has one. */
-void copy_categories(struct application *applications, size_t count,
-                     const struct application *known, size_t known_count);
+/* Fails before a long computation if its result could not be written. */
+int check_output(const char *path, struct error *err);

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/archives.h"
 #include "common/base/alloc.h"
 #include "common/base/table.h"
 #include "common/base/text.h"
 #include "common/classify/job_labels.h"
-#include "common/record/archive.h"
 
 static const double LEAST_CONFIDENCE = 0.8, LEAST_SHARE = 0.8;
 /* Of the busiest node's CPU time. A node with less only waited for the others. */
@@ -63,7 +63,6 @@ int examples_from_index(struct examples *examples, const char *path, double trim
 struct harvest {
     struct examples *examples;
     size_t jobs, unlabelled, unmeasured;
-    int status;
 };
 
 static bool is_example_of(json_object *record, struct verdict *verdict)
@@ -106,18 +105,13 @@ static void take_record(void *context, json_object *record)
     harvest->unmeasured += examples->count == before;
 }
 
-static void complain(void *context, const struct error *err)
-{
-    ((struct harvest *)context)->status = failure(err);
-}
-
-int examples_from_archive(struct examples *examples, const struct words *paths)
+int examples_from_archive(struct examples *examples, struct call *call)
 {
     struct harvest harvest = {.examples = examples};
-    archive_read(paths->items, &(struct archive_reader){take_record, complain, &harvest});
-    if (harvest.jobs || harvest.status == EXIT_OK)
+    int status = read_archives(call, take_record, &harvest);
+    if (harvest.jobs || status == EXIT_OK)
         say("%zu jobs in the archive; left out %zu without one clear static label and %zu too "
             "short",
             harvest.jobs, harvest.unlabelled, harvest.unmeasured);
-    return harvest.status;
+    return status;
 }

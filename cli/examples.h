@@ -10,4 +10,4 @@ int examples_from_index(struct examples *examples, const char *path, double trim
 
 /* A job is an example of the one confidently recognised program that had nearly all its CPU time.
  */
-int examples_from_archive(struct examples *examples, const struct words *paths);
+int examples_from_archive(struct examples *examples, struct call *call);

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/executable.h"
 #include "common/base/text.h"
-#include "common/fingerprint/digests.h"
+#include "common/fingerprint/stored.h"
 
 enum { LIMIT_GIB = 4 };
 

@@ -4,8 +4,9 @@
 #include "build_options.h"
 #include "cli/command.h"
 
-static const struct command *const COMMANDS[] = {&HASH_COMMAND, &CLASSIFY_COMMAND,
-                                                 &TRAIN_STATIC_COMMAND, &TRAIN_DYNAMIC_COMMAND};
+static const struct command *const COMMANDS[] = {
+    &HASH_COMMAND,        &CLASSIFY_COMMAND,     &EXPLAIN_COMMAND,       &FAMILIES_COMMAND,
+    &FINGERPRINT_COMMAND, &TRAIN_STATIC_COMMAND, &TRAIN_DYNAMIC_COMMAND, &EVALUATE_STATIC_COMMAND};
 
 static void print_usage(FILE *out)
 {
@@ -13,7 +14,7 @@ static void print_usage(FILE *out)
           "Tells what programs are by their content, and what jobs are by their behaviour.\n\n",
           out);
     for (size_t i = 0; i < COUNT(COMMANDS); i++)
-        fprintf(out, "  %-16s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        fprintf(out, "  %-18s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nEvery command takes --help, and --set KEY=VALUE for a setting of jobident.conf.\n",
           out);
 }
@@ -43,7 +44,7 @@ static int dispatch(int argc, char **argv)
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
         const char *name = COMMANDS[i]->name;
         if (strcspn(name, " ") == strlen(argv[1]) && strncmp(name, argv[1], strlen(argv[1])) == 0) {
-            say("%s needs \"static\" or \"dynamic\" after it; see jobident --help", argv[1]);
+            say("%s needs a second word, as in \"%s\"; see jobident --help", argv[1], name);
             return EXIT_USAGE;
         }
     }

@@ -1,18 +1,6 @@
-#include <glob.h>
+#include <string.h>
 
 #include "cli/examples.h"
-
-/* Operands count as archives, so that --archive can be followed by several. */
-static int read_archives(struct call *call, struct examples *examples)
-{
-    for (size_t i = 0; i < call->operands.count; i++)
-        words_add(&call->archives, call->operands.items[i]);
-    if (call->archives.count)
-        return examples_from_archive(examples, &call->archives);
-    AUTO(globfree) glob_t found = {0};
-    glob(for_node(&call->settings.archive_dir, "*").text, GLOB_NOCHECK, NULL, &found);
-    return examples_from_archive(examples, &(struct words){found.gl_pathv, found.gl_pathc});
-}
 
 static void describe(const struct dynamic_model *model, const char *path)
 {
@@ -45,12 +33,14 @@ static int run(struct call *call)
         return wrong_call(call, "name one index, or use --from-archive");
     AUTO(examples_free) struct examples examples = {0};
     int status = call->from_archive
-                     ? read_archives(call, &examples)
+                     ? examples_from_archive(&examples, call)
                      : examples_from_index(&examples, call->operands.items[0], call->settings.trim);
     if (status != EXIT_OK && !examples.count)
         return status;
-    copy_categories(examples.applications, examples.application_count, call->categories,
-                    call->category_count);
+    for (size_t i = 0; i < examples.application_count; i++)
+        for (size_t k = 0; k < call->category_count; k++)
+            if (strcmp(examples.applications[i].label, call->categories[k].label) == 0)
+                examples.applications[i] = call->categories[k];
 
     struct error err;
     AUTO(dynamic_trained_free) struct dynamic_model model;
@@ -59,6 +49,8 @@ static int run(struct call *call)
         say("%s: %s", call->from_archive ? "the archive" : call->operands.items[0], err.text);
         return EXIT_FAILED;
     }
+    if (call->starter)
+        dynamic_make_starter(&model);
     name_unused_metrics(&model, &examples);
     if (dynamic_model_save(&model, call->output, &err) < 0)
         return failure(&err);
@@ -77,8 +69,10 @@ const struct command TRAIN_DYNAMIC_COMMAND = {
         "  --from-archive         learn from past jobs, labelled by their static labels\n"
         "  --archive DIR...       in place of the setting archive_dir\n"
         "  --category APP=CAT     such as john=cracker\n"
+        "  --starter              for other machines: more cautious, and never names the unwanted\n"
         "  --seed N               the same seed and runs give the same model\n\n"
         "Example: jobident train dynamic --from-archive -o /etc/jobident/dynamic.model\n",
-    .options = OPTION_OUTPUT | OPTION_SEED | OPTION_CATEGORY | OPTION_FROM_ARCHIVE | OPTION_ARCHIVE,
+    .options = OPTION_OUTPUT | OPTION_SEED | OPTION_CATEGORY | OPTION_FROM_ARCHIVE |
+               OPTION_ARCHIVE | OPTION_STARTER,
     .run = run,
 };

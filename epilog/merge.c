@@ -64,17 +64,8 @@ static void add_program(json_object *by_content, json_object *program)
             json_object_object_add(by_content, key, known);
         return;
     }
-    json_set_number(known, "cpu_seconds",
-                    json_number(known, "cpu_seconds") + json_number(program, "cpu_seconds"), 4);
-    json_set_number(known, "executions",
-                    json_number(known, "executions") + json_number(program, "executions"), 0);
-}
-
-static int busiest_first(const void *a, const void *b)
-{
-    double x = json_number(*(json_object *const *)a, "cpu_seconds");
-    double y = json_number(*(json_object *const *)b, "cpu_seconds");
-    return (x < y) - (x > y);
+    json_increase(known, "cpu_seconds", json_number(program, "cpu_seconds"), 4);
+    json_increase(known, "executions", json_number(program, "executions"), 0);
 }
 
 static json_object *list_programs(json_object *by_content, double cpu_seconds)
@@ -86,7 +77,7 @@ static json_object *list_programs(json_object *by_content, double cpu_seconds)
         json_set_number(program, "share", share, 4);
         json_object_array_add(programs, json_object_get(program));
     }
-    json_object_array_sort(programs, busiest_first);
+    sort_by_cpu_time(programs);
     return programs;
 }
 

@@ -12,7 +12,8 @@ bool is_outdone(const struct job_row *row, json_object *record)
     size_t in_system = comment_nodes_reported(row->system_comment);
     size_t written = in_admin > in_system ? in_admin : in_system;
     bool is_empty = json_length(json_member(record, "programs")) == 0;
-    return written > json_length(json_member(record, "nodes")) || (written && is_empty);
+    size_t nodes = json_length(json_member(record, "nodes"));
+    return written > nodes || (written == nodes && is_empty);
 }
 
 void publish_record(const struct node *node, json_object *record)

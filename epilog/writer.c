@@ -15,14 +15,14 @@
 static const double NODES_WAIT = 5;
 static const double SHORTEST_PAUSE = 0.5, LONGEST_PAUSE = 120;
 /* Between the controller's clock and a node's. */
-static const double CLOCK_SLACK = 5;
+static const double CLOCK_SLACK = 5, WIDEST_GAP = 600;
 /* For the rest of a row, or the row of a later run, to reach the database. */
 static const double ROW_WAIT = 30;
 enum { JOBS_PER_QUERY = 100, USED_KEPT_SECONDS = 86400, SWEEP_SECONDS = 600 };
 
 struct pending {
     uint32_t job;
-    double since, due;     /* monotonic */
+    double since, due, first_answer; /* monotonic */
     time_t archived_start; /* the run, and how many of its summaries are in the archive already */
     size_t archived;
     json_object *summaries; /* only within write_labels(); each has its "file" added */
@@ -103,22 +103,30 @@ static json_object *load_summaries(const struct node *node, uint32_t job)
     return summaries;
 }
 
-/* The last run that started before the summary's epilog, unless that had ended before the summary
- * began: then the summary is of a later run, whose row has not arrived yet. */
-static const struct job_row *row_of_summary(const struct job_rows *rows, json_object *summary)
+/* The run that lies nearest in time to the summary, once its row is ready. If none overlaps it,
+ * then the right row has yet to arrive, or this node's clock is off: only waiting tells which. */
+static const struct job_row *row_of_summary(const struct job_rows *rows, json_object *summary,
+                                            bool waited)
 {
     double ended = json_number(summary, "ended"), began = json_number(summary, "first_task");
+    began = began > 0 ? began : ended;
     const struct job_row *found = NULL;
-    for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++)
-        if (row->job == json_number(summary, "job") && row->start &&
-            (double)row->start <= ended + CLOCK_SLACK && (!found || row->start >= found->start))
+    double gap = INFINITY;
+    for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        if (row->job != json_number(summary, "job") || !row->start)
+            continue;
+        double before = row->end ? began - (double)row->end : 0;
+        double own_gap = fmax(0, fmax((double)row->start - ended, before));
+        bool ends_nearer =
+            found && fabs((double)row->end - ended) < fabs((double)found->end - ended);
+        if (own_gap < gap || (own_gap == gap && (ends_nearer || !row->end))) {
             found = row;
-    bool waited = wall_now() > ended + ROW_WAIT;
-    if (!found || !found->is_final || !(found->is_whole || waited))
+            gap = own_gap;
+        }
+    }
+    if (!found || !found->is_final)
         return NULL;
-    if (began > 0)
-        return (double)found->end + CLOCK_SLACK >= began ? found : NULL;
-    return (double)found->end + CLOCK_SLACK >= ended || waited ? found : NULL;
+    return (waited ? gap <= WIDEST_GAP : found->is_whole && gap <= CLOCK_SLACK) ? found : NULL;
 }
 
 static void retire(json_object *summaries, bool keep)
@@ -156,13 +164,16 @@ static int write_run(const struct node *node, struct accounting *accounting,
 static void write_job(const struct node *node, struct accounting *accounting,
                       struct pending *pending, const struct job_rows *rows)
 {
+    if (rows->count && pending->first_answer == 0)
+        pending->first_answer = monotonic_now();
+    bool waited = monotonic_now() > pending->first_answer + ROW_WAIT;
     for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
         if (row->job != pending->job)
             continue;
         AUTO_JSON json_object *of_run = json_object_new_array();
         bool any_new = false;
         FOR_JSON_ARRAY (summary, pending->summaries) {
-            if (row_of_summary(rows, summary.value) != row)
+            if (row_of_summary(rows, summary.value, waited) != row)
                 continue;
             json_object_array_add(of_run, json_object_get(summary.value));
             any_new |= is_new(json_text(summary.value, "file"));

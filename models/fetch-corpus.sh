@@ -3,7 +3,7 @@
 # Downloads what the static model is trained on, from Debian 11, 12 and 13. Nothing fetched is run,
 # or even made executable.
 #
-#   DIR/applications/LABEL/RELEASE-VERSION/   executables, and in lib/ their own source's libraries
+#   DIR/applications/LABEL/debianN-VERSION/   executables, and in lib/ their own source's libraries
 #   DIR/toolchains/RELEASE/                   the packages of toolchains.txt, unpacked
 #
 # It goes on where an earlier run stopped. MIRROR names another Debian mirror than apt's own.
@@ -14,6 +14,8 @@ here=$(dirname "$(realpath "$0")")
 top=$(realpath -m "${1:?usage: fetch-corpus.sh DIR}")
 # shellcheck disable=SC2016
 mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | grep -vm1 security)}
+
+declare -A NUMBERS=([bullseye]=11 [bookworm]=12 [trixie]=13)
 
 # Sets up apt state of our own for $release, and writes its index.
 open_release() {
@@ -36,7 +38,7 @@ unpack() {
     dpkg-deb -x "$work/debs/$1"_*.deb "$2"
 }
 
-# Prints "LABEL VERSION PACKAGE PATTERN LIBRARY-PACKAGE..." for each application in the release.
+# Prints "LABEL CATEGORY VERSION PACKAGE PATTERN LIBRARY-PACKAGE..." for each application in the release.
 plan() {
     awk -F'\t' '
         function own_libraries(package,    count, i, names) {
@@ -65,8 +67,10 @@ plan() {
             for (i = 1; i <= count; i++) if (choices[i] in arch && arch[choices[i]] != "all") break
             if (i > count) next
             split("", seen); seen[choices[i]]
-            line = $1 " " version[choices[i]] " " choices[i] " " $4
+            line = $1 " " $2 " " version[choices[i]] " " choices[i] " " $4
             own_libraries(choices[i])
+            # Sites build Python as a thin main over libpython. Debian has that only as an extra.
+            if ($1 == "python") { sub(/-minimal/, "", choices[i]); line = line " lib" choices[i] }
             print line
         }' "$work/index" "$here/applications.tsv"
 }
@@ -92,6 +96,13 @@ copy_executables() {
     done
 }
 
+copy_modules() {
+    local path
+    find "$1" -type f -name '*.so*' | while read -r path; do
+        if [[ ${path##*/} =~ $3 ]]; then install -Dm644 "$path" "$2/${path##*/}"; fi
+    done
+}
+
 copy_needed_libraries() {
     local tree=$1 out=$2 queue=("$2"/*) next soname path
     while [ ${#queue[@]} -gt 0 ]; do
@@ -108,20 +119,22 @@ copy_needed_libraries() {
 }
 
 fetch_applications() {
-    local label version package pattern libraries library out tree=$work/tree draft=$work/draft most
+    local label category version package pattern libraries library out tree=$work/tree draft=$work/draft most
     plan >"$work/plan"
-    cut -d' ' -f3,5- "$work/plan" | tr ' ' '\n' | download
-    while read -r label version package pattern libraries; do
-        out=$top/applications/$label/$release-$version
+    cut -d' ' -f4,6- "$work/plan" | tr ' ' '\n' | download
+    while read -r label category version package pattern libraries; do
+        out=$top/applications/$label/debian${NUMBERS[$release]}-$version
         [ ! -d "$out" ] || continue
         rm -rf "$tree" "$draft"
         unpack "$package" "$tree"
         # Nearly every job script calls some of coreutils.
         most=$([ "$label" = coreutils ] && echo 200 || echo 16)
-        copy_executables "$tree" "$draft" "$pattern" "$most"
-        [ -d "$draft" ] || { echo "$release has no executable for $label" >&2 && continue; }
+        [ "$category" = module ] || copy_executables "$tree" "$draft" "$pattern" "$most"
         for library in $libraries; do unpack "$library" "$tree"; done
-        copy_needed_libraries "$tree" "$draft"
+        [ "$category" != module ] || copy_modules "$tree" "$draft" "$pattern"
+        [ -d "$draft" ] || { echo "$release has no file for $label" >&2 && continue; }
+        [ "$category" = module ] || copy_needed_libraries "$tree" "$draft"
+        [ "$label" != python ] || copy_modules "$tree" "$draft/lib" '^libpython'
         mkdir -p "${out%/*}"
         mv "$draft" "$out"
     done <"$work/plan"

@@ -42,4 +42,4 @@ if [ ! -d "$recordings" ]; then
     record 62
     mv "$recordings.new" "$recordings"
 fi
-"$build/bin/jobident" train dynamic --from-archive --archive "$recordings" -o "$here/dynamic.model"
+"$build/bin/jobident" train dynamic --from-archive --archive "$recordings" --starter -o "$here/dynamic.model"

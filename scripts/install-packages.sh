@@ -12,6 +12,7 @@ is_there() {
     case $1 in
     command) command -v "$2" ;;
     file) test -e "$2" ;;
+    x86_64) [ "$(uname -m)" != x86_64 ] || test -e "$2" ;;
     header) echo "#if !__has_include(<$2>)
 #error
 #endif" | cc ${SLURM_PREFIX:+"-I$SLURM_PREFIX/include"} -E - ;;

@@ -90,9 +90,10 @@ NodeName=n[1-$nodes] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[27001-$((27
 PartitionName=main Nodes=ALL Default=YES State=UP
 END
     echo "${PLUGSTACK:-}" >plugstack.conf
+    # Left to itself, slurmd would find cgroup v2 and ask the host's systemd for a scope. Version 1's
+    # plugin does nothing unless it is used.
     case $(slurmd -V) in
-    *" 2"[012].*) ;;
-    *" 23."*) echo CgroupPlugin=cgroup/v1 ;;
+    *" 2"[0-3].*) echo CgroupPlugin=cgroup/v1 ;;
     *) echo CgroupPlugin=disabled ;;
     esac >cgroup.conf
 }

@@ -3,7 +3,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 BATS := BUILD=$(abspath $(BUILD)) bats --formatter tap --print-output-on-failure
-C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard common/*/*.h agent/*.h agent/*/*.h epilog/*.h cli/*.h tests/*/*.h)
+C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard common/*/*.h agent/*.h agent/*/*.h epilog/*.h cli/*.h cli/*/*.h tests/*/*.h)
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh models/*.sh bench/*.sh tests/*/*.bash tests/*/*.bats)
 
 .PHONY: check sanitize lint test-programs check-unit check-cli check-cluster
@@ -52,6 +52,6 @@ lint: $(BUILD)/build_options.h
 	@echo shellcheck
 	@shellcheck --external-sources $(SHELL_FILES)
 	/usr/bin/python3 -m flake8 --max-line-length=120 bench tests
-	$(if $(wildcard bench/*.py),/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench)
+	/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench
 	@echo clang-tidy
 	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(OUR_CFLAGS)

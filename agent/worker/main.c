@@ -8,29 +8,36 @@
 #include "common/node/channel.h"
 
 /* `model` is NULL where there is none: the hashes are worth archiving all the same. */
-static struct examination examine(const struct static_model *model, int fd, bool is_library)
+static struct examination examine(const struct static_model *model, int fd, const struct work *work)
 {
     struct examination result = examination_failed("");
-    struct error err;
-    result.is_script = is_script(fd);
-    if (result.is_script)
+    struct finding *finding = &result.finding;
+    if (is_script(fd)) {
+        finding->kind = FOUND_SCRIPT;
         return result;
+    }
+    struct error err;
     AUTO(elf_file_close) struct elf_file file;
     if (elf_file_open(&file, fd, &err) < 0)
         return examination_failed(err.text);
-    result.part = (struct part){verdict_unnamed(model ? UNKNOWN : NONE_NO_MODEL), file.code_size};
-    if (is_library && !(model && static_model_has_library(model, file.soname)))
+    elf_file_call_it(&file, work->name);
+    finding->kind = file.kind == ELF_EXECUTABLE ? FOUND_EXECUTABLE
+                    : work->is_library          ? FOUND_LIBRARY
+                                                : FOUND_LOADER;
+    finding->part = (struct part){verdict_unnamed(model ? UNKNOWN : NONE_NO_MODEL), file.code_size};
+    if (finding->kind == FOUND_LIBRARY &&
+        !(model && model->rules.method == METHOD_DEFAULT &&
+          (elf_file_is_module(&file) || static_model_has_library(model, file.soname))))
         return result;
 
-    file.kind = is_library ? ELF_LIBRARY : ELF_EXECUTABLE;
-    struct fingerprint fingerprint;
-    if (fingerprint_compute(&file, model ? model->toolchain : (struct token_list){0}, &fingerprint,
-                            &err) < 0)
+    /* What was run is an executable, whatever its header claims. */
+    file.kind = finding->kind == FOUND_LIBRARY ? ELF_LIBRARY : ELF_EXECUTABLE;
+    if (fingerprint_compute(&file, model ? model->toolchain : (struct token_list){0},
+                            &result.fingerprint, &err) < 0)
         return examination_failed(err.text);
-    result.digests = fingerprint.digests;
     if (model) {
-        result.part.verdict = static_classify(model, &fingerprint);
-        SET_TEXT(result.model, model->file.id);
+        finding->part.verdict = static_classify(model, &result.fingerprint, NULL);
+        SET_TEXT(finding->model, model->file.id);
     }
     return result;
 }
@@ -52,9 +59,8 @@ int main(int argc, char **argv)
         if (channel_receive(WORKER_CHANNEL, &work, sizeof work, &fd) != sizeof work ||
             work.version != EXAMINATION_VERSION)
             return 0;
-        struct examination result = confined
-                                        ? examine(has_model ? &model : NULL, fd, work.is_library)
-                                        : examination_failed("the worker could not start");
+        struct examination result = confined ? examine(has_model ? &model : NULL, fd, &work)
+                                             : examination_failed("the worker could not start");
         SET_TEXT(result.model_problem, has_model ? "" : err.text);
         channel_send(WORKER_CHANNEL, &result, sizeof result, -1);
     }

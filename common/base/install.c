@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "build_options.h"
 
@@ -14,7 +15,10 @@ static struct path prefix(void)
     Dl_info info;
     struct link_map *object = NULL;
     dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP);
-    if (!realpath(object && object->l_name[0] ? object->l_name : "/proc/self/exe", path.text))
+    /* Unlike realpath(), readlink() still answers after an upgrade has replaced the program. */
+    if (object && object->l_name[0]
+            ? !realpath(object->l_name, path.text)
+            : readlink("/proc/self/exe", path.text, sizeof path.text - 1) <= 0)
         return (struct path){""};
 
     /* bin/jobident lies two levels down, lib/jobident/… and libexec/jobident/… three. */

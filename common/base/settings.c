@@ -28,11 +28,24 @@ static const struct key KEYS[] = {
     {KEY(archive_group, NAME)},
     {KEY(worker_user, NAME)},
     {KEY(local_archive_mb, NUMBER), .least = 0.001, .most = 1e6},
+    {KEY(min_confidence, NUMBER), .least = 0, .most = 1},
     {KEY(sample_interval, NUMBER), .least = 0.01, .most = 3600},
     {KEY(trim, NUMBER), .least = 0, .most = 86400},
     {KEY(comment_field, CHOICE), .choices = {"admin", "system", "none"}},
     {KEY(comment_flags, CHOICE), .choices = {"recognised", "all", "none"}},
     {KEY(watch, CHOICE), .choices = {"auto", "proc"}},
+};
+
+static const struct key KEYS_WITHOUT_EFFECT[] = {
+    {.name = "alert_file", .type = PATH},
+    {.name = "alert_url", .type = PATH},
+    {.name = "evidence_dir", .type = PATH},
+    {.name = "on_miner", .type = CHOICE, .choices = {"record", "alert", "stop"}},
+    {.name = "on_cracker", .type = CHOICE, .choices = {"record", "alert", "stop"}},
+    {.name = "on_suspect", .type = CHOICE, .choices = {"record", "alert"}},
+    {.name = "on_packed", .type = CHOICE, .choices = {"record", "alert"}},
+    {.name = "on_fileless", .type = CHOICE, .choices = {"record", "alert"}},
+    {.name = "stop_wait", .type = NUMBER, .least = 0, .most = 3600},
 };
 
 static int set_choice(const struct key *key, const char *value, int *field, struct error *err)
@@ -68,23 +81,31 @@ static int set_text(const struct key *key, const char *value, char *field, size_
     return 0;
 }
 
+static int set_field(const struct key *key, const char *value, void *field, struct error *err)
+{
+    if (!value[0])
+        return fail(err, "%s has no value", key->name);
+    if (key->type == NUMBER)
+        return set_number(key, value, field, err);
+    if (key->type == CHOICE)
+        return set_choice(key, value, field, err);
+    return set_text(key, value, field, key->type == PATH ? PATH_MAX : NAME_SIZE, err);
+}
+
 static int set(struct settings *settings, const char *name, const char *value, struct error *err)
 {
-    for (const struct key *key = KEYS; key < KEYS + COUNT(KEYS); key++) {
-        if (strcasecmp(name, key->name) != 0)
-            continue;
-        void *field = (char *)settings + key->offset;
-        if (!value[0])
-            return fail(err, "%s has no value", key->name);
-        switch (key->type) {
-        case PATH:
-            return set_text(key, value, field, PATH_MAX, err);
-        case NAME:
-            return set_text(key, value, field, NAME_SIZE, err);
-        case NUMBER:
-            return set_number(key, value, field, err);
-        case CHOICE:
-            return set_choice(key, value, field, err);
+    for (const struct key *key = KEYS; key < KEYS + COUNT(KEYS); key++)
+        if (strcasecmp(name, key->name) == 0)
+            return set_field(key, value, (char *)settings + key->offset, err);
+    for (size_t i = 0; i < COUNT(KEYS_WITHOUT_EFFECT); i++) {
+        union {
+            struct path path;
+            double number;
+            int choice;
+        } discarded;
+        if (strcasecmp(name, KEYS_WITHOUT_EFFECT[i].name) == 0) {
+            settings->without_effect = KEYS_WITHOUT_EFFECT[i].name;
+            return set_field(&KEYS_WITHOUT_EFFECT[i], value, &discarded, err);
         }
     }
     return fail(err, "unknown setting \"%s\"", name);

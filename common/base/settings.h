@@ -19,10 +19,14 @@ struct settings {
     char archive_group[NAME_SIZE];
     char worker_user[NAME_SIZE];
     double local_archive_mb;
+    double min_confidence;
     double sample_interval, trim;
     int comment_field; /* enum comment_field */
     int comment_flags; /* enum comment_flags */
     int watch;         /* enum watch_mode */
+    /* The last given setting about alerts or stopping jobs, or NULL. Those are checked, so that a
+     * site can write them already, but this release does neither. */
+    const char *without_effect;
 };
 
 /* Fills `settings` even when it fails: a bad line is skipped, and `err` tells of the first one.

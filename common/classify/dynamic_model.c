@@ -147,5 +147,7 @@ struct verdict dynamic_classify(const struct dynamic_model *model, const struct 
     size_t best = forest_predict(&model->forest, row, probabilities);
     bool accepted =
         probabilities[best] >= model->rules.least_confidence && is_near(model, run, best);
+    accepted &=
+        !(model->rules.is_starter && category_is_unwanted(model->applications[best].category));
     return verdict_about(&model->applications[best], probabilities[best], accepted);
 }

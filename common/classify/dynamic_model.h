@@ -23,6 +23,8 @@ struct dynamic_sample {
 struct dynamic_rules {
     char source[32]; /* of the metrics */
     double least_confidence, greatest_distance;
+    /* It is for other machines than it was recorded on, so it never names an unwanted program. */
+    uint64_t is_starter;
 };
 
 struct dynamic_model {

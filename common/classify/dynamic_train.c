@@ -9,7 +9,7 @@
 #include "common/fingerprint/tokens.h"
 
 enum { TREES = 300, MOST_PROBES = 200 };
-static const double LEAST_CONFIDENCE = 0.5;
+static const double LEAST_CONFIDENCE = 0.6, LEAST_STARTER_CONFIDENCE = 0.7;
 /* Of a metric's usual size. */
 static const double FLOOR = 0.05;
 
@@ -136,6 +136,12 @@ int dynamic_train(struct dynamic_model *model, const struct examples *examples, 
     model->rules.least_confidence = LEAST_CONFIDENCE;
     model->rules.greatest_distance = greatest_distance(model);
     return 0;
+}
+
+void dynamic_make_starter(struct dynamic_model *model)
+{
+    model->rules.is_starter = true;
+    model->rules.least_confidence = LEAST_STARTER_CONFIDENCE;
 }
 
 void dynamic_trained_free(struct dynamic_model *model)

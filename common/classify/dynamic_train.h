@@ -27,4 +27,6 @@ void examples_free(struct examples *examples);
  * dynamic_trained_free() whether or not it fails. */
 int dynamic_train(struct dynamic_model *model, const struct examples *examples, const char *source,
                   uint64_t seed, struct error *err);
+/* Makes it more cautious, for use on other machines. */
+void dynamic_make_starter(struct dynamic_model *model);
 void dynamic_trained_free(struct dynamic_model *model);

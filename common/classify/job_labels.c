@@ -117,6 +117,18 @@ struct static_label static_label_of(json_object *programs, bool hide_unwanted)
     return label;
 }
 
+static int busiest_first(const void *a, const void *b)
+{
+    double x = json_number(*(json_object *const *)a, "cpu_seconds");
+    double y = json_number(*(json_object *const *)b, "cpu_seconds");
+    return (x < y) - (x > y);
+}
+
+void sort_by_cpu_time(json_object *array)
+{
+    json_object_array_sort(array, busiest_first);
+}
+
 /* Where no node was examined, the reason that tells most. */
 static struct verdict why_unexamined(json_object *nodes)
 {

@@ -26,6 +26,9 @@ bool is_bystander(const struct listed_program *program);
  * with `hide_unwanted` counts as unknown. */
 struct static_label static_label_of(json_object *programs, bool hide_unwanted);
 
+/* Sorts a JSON array of objects with "cpu_seconds", the busiest first. */
+void sort_by_cpu_time(json_object *array);
+
 /* `nodes` is a JSON array of objects with "dynamic" and "cpu_seconds". The examined nodes vote, by
  * CPU time, so that one which only waits for the others has no say. A label needs over half. */
 struct verdict dynamic_label_of(json_object *nodes);

@@ -2,6 +2,11 @@
  *
  * Many applications are a thin `main` over their own library. The model holds only libraries that
  * are an application, never ones like BLAS, MPI or HDF5, so such a library names a thin executable.
+ *
+ * An interpreter is named with up to three of the modules and applications that it loaded, in
+ * alphabetical order. Those with under a tenth of the heaviest one's code are left out: PyTorch
+ * loads NumPy, but is python+pytorch.
+ *
  * This needs no model, and reads no file.
  */
 #pragma once
@@ -15,5 +20,6 @@ struct part {
 
 bool is_thin_over(uint64_t executable_code_size, uint64_t library_code_size);
 
+/* A part that was named with less than `min_confidence` counts as unknown. */
 struct verdict process_verdict(const struct part *executable, const struct part *libraries,
-                               size_t count);
+                               size_t count, double min_confidence);

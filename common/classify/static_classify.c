@@ -3,13 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/base/alloc.h"
 #include "common/classify/static_match.h"
+#include "common/classify/static_paper.h"
 
 /* No match is accepted on a lower score, whatever the judge says. An accusation needs more. */
 static const double LEAST_SCORE = 0.10, LEAST_UNWANTED_SCORE = 0.20;
-static const double LEAST_CONFIDENCE = 0.5;
 /* Only a known file is certain. */
 static const double MOST_CONFIDENCE = 0.99;
+
+#define EXPLAIN(why, ...) snprintf((why)->text, sizeof(why)->text, __VA_ARGS__)
 
 static const struct static_sample *same_file(const struct static_model *model,
                                              const struct fingerprint *fingerprint)
@@ -21,24 +24,60 @@ static const struct static_sample *same_file(const struct static_model *model,
     return NULL;
 }
 
-struct verdict static_classify(const struct static_model *model,
-                               const struct fingerprint *fingerprint)
+static struct verdict decide(const struct static_model *model, size_t application,
+                             double confidence, struct reason *why)
 {
-    const struct static_sample *known = same_file(model, fingerprint);
-    if (known)
-        return verdict_about(&model->applications[known->application], 1, true);
+    const struct application *nearest = &model->applications[application];
+    bool accepted = confidence >= model->rules.threshold;
+    confidence = fmin(confidence, MOST_CONFIDENCE);
+    EXPLAIN(why, "The confidence in %s is %.2f, which %s the model's threshold of %.2f.",
+            nearest->label, confidence, accepted ? "reaches" : "is below", model->rules.threshold);
+    return verdict_about(nearest, confidence, accepted);
+}
 
+static struct verdict by_ssdeep_alone(const struct static_model *model,
+                                      const struct fingerprint *fingerprint, struct reason *why)
+{
+    AUTO_FREE float *features = xcalloc(model->forest.features, sizeof *features);
+    AUTO_FREE double *probabilities = xcalloc(model->application_count, sizeof *probabilities);
+    paper_features(model, &fingerprint->digests, features);
+    size_t best = forest_predict(&model->forest, features, probabilities);
+    return decide(model, best, probabilities[best], why);
+}
+
+static struct verdict by_judged_match(const struct static_model *model,
+                                      const struct fingerprint *fingerprint, struct reason *why)
+{
     AUTO_FREE struct match *matches = static_match(model, fingerprint, NULL);
-    if (!matches[0].sample)
+    if (!matches[0].sample) {
+        EXPLAIN(why, "It shares nothing with any known program but what compilers put into all.");
         return verdict_unnamed(UNKNOWN);
+    }
     float evidence[EVIDENCE_SIZE];
     double wrong_and_right[2];
     static_evidence(fingerprint, matches, evidence);
-    forest_predict(&model->judge, evidence, wrong_and_right);
+    forest_predict(&model->forest, evidence, wrong_and_right);
 
     const struct application *nearest = &model->applications[matches[0].sample->application];
-    double confidence = fmin(wrong_and_right[1], MOST_CONFIDENCE);
-    double least = category_is_unwanted(nearest->category) ? LEAST_UNWANTED_SCORE : LEAST_SCORE;
-    return verdict_about(nearest, confidence,
-                         matches[0].score >= least && confidence >= LEAST_CONFIDENCE);
+    bool unwanted = category_is_unwanted(nearest->category);
+    double least = unwanted ? LEAST_UNWANTED_SCORE : LEAST_SCORE;
+    if (matches[0].score >= least)
+        return decide(model, matches[0].sample->application, wrong_and_right[1], why);
+    EXPLAIN(why, "Its score with %s is %.2f, but naming %s takes %.2f.", nearest->label,
+            matches[0].score, unwanted ? "an unwanted program" : "a program", least);
+    return verdict_about(nearest, fmin(wrong_and_right[1], matches[0].score), false);
+}
+
+struct verdict static_classify(const struct static_model *model,
+                               const struct fingerprint *fingerprint, struct reason *why)
+{
+    struct reason unwanted;
+    why = why ? why : &unwanted;
+    const struct static_sample *known = same_file(model, fingerprint);
+    if (known) {
+        EXPLAIN(why, "It is the very file that the model was trained on.");
+        return verdict_about(&model->applications[known->application], 1, true);
+    }
+    return model->rules.method == METHOD_PAPER ? by_ssdeep_alone(model, fingerprint, why)
+                                               : by_judged_match(model, fingerprint, why);
 }

@@ -107,12 +107,18 @@ struct match *static_match(const struct static_model *model, const struct finger
 {
     struct query query;
     prepare(&query, model, fingerprint, pretence && pretence->kind == NEW_APPLICATION);
+    AUTO_FREE bool *eligible = xcalloc(model->application_count, sizeof *eligible);
+    for (size_t i = 0; i < model->application_count; i++) {
+        bool is_module = strcmp(model->applications[i].category, MODULE) == 0;
+        eligible[i] = fingerprint->is_library
+                          ? is_module || is_library_of(fingerprint->stem, &model->applications[i])
+                          : !is_module;
+    }
     /* Two more than there are applications, so that there always is a best and a next. */
     struct match *matches = xcalloc(model->application_count + 2, sizeof *matches);
     for (size_t i = 0; i < model->sample_count; i++) {
         const struct static_sample *sample = &model->samples[i];
-        if (sample->fingerprint.is_library != fingerprint->is_library ||
-            sample->fingerprint.stem != fingerprint->stem || is_hidden(sample, pretence))
+        if (!eligible[sample->application] || is_hidden(sample, pretence))
             continue;
         struct match match = match_sample(&query, sample);
         if (match.score > matches[sample->application].score)

@@ -1,8 +1,9 @@
 /* Comparing a fingerprint with a model's samples.
  *
  * The similarity of two sketches is their Jaccard index, with each token weighted 1/n², where n
- * applications have it. A sample's score is the mean over the token sets. Executables are compared
- * with executables, and a library with the libraries of its own name.
+ * applications have it. A sample's score is the mean over the token sets. One site links an
+ * application statically and another doesn't, so executables and libraries are compared with each
+ * other too. But a library can only be a module, or the application that it is named after.
  */
 #pragma once
 

@@ -4,14 +4,15 @@
 
 #include "common/base/files.h"
 #include "common/classify/static_match.h"
+#include "common/fingerprint/stored.h"
 
 _Static_assert(sizeof(struct static_sample) == 4488, "part of the model format");
 
-enum { APPLICATIONS = FIRST_OWN_SECTION, SAMPLES, TOOLCHAIN, SHARED_TOKENS, SHARED_SPREAD };
+enum { APPLICATIONS = FIRST_OWN_SECTION, SAMPLES, TOOLCHAIN, SHARED_TOKENS, SHARED_SPREAD, RULES };
 
 static bool is_sound(const struct static_model *model)
 {
-    bool sound = forest_is_sound(&model->judge);
+    bool sound = forest_is_sound(&model->forest);
     for (size_t i = 0; i < model->application_count; i++)
         sound &= application_is_sound(&model->applications[i]);
     for (size_t i = 0; i < model->sample_count; i++) {
@@ -34,7 +35,14 @@ int static_model_map(struct static_model *model, int fd, const char *path, struc
     model->sample_count = SECTION_GET(file, SAMPLES, model->samples);
     model->toolchain.count = SECTION_GET(file, TOOLCHAIN, model->toolchain.tokens);
     model->shared.count = SECTION_GET(file, SHARED_TOKENS, model->shared.tokens);
-    model->judge = model_file_forest(file, EVIDENCE_SIZE, 2);
+    const struct static_rules *rules;
+    if (SECTION_GET(file, RULES, rules) != 1 || rules->method > METHOD_PAPER)
+        return model_file_unsound(path, err);
+    model->rules = *rules;
+    model->forest =
+        rules->method == METHOD_PAPER
+            ? model_file_forest(file, model->sample_count * SSDEEP_KINDS, model->application_count)
+            : model_file_forest(file, EVIDENCE_SIZE, 2);
     if (SECTION_GET(file, SHARED_SPREAD, model->shared_spread) != model->shared.count ||
         !is_sound(model))
         return model_file_unsound(path, err);
@@ -58,12 +66,13 @@ int static_model_save(const struct static_model *model, const char *path, struct
 {
     struct section sections[MODEL_SECTIONS] = {
         [APPLICATIONS] = SECTION_OF(model->applications, model->application_count),
+        [RULES] = SECTION_OF(&model->rules, 1),
         [SAMPLES] = SECTION_OF(model->samples, model->sample_count),
         [TOOLCHAIN] = SECTION_OF(model->toolchain.tokens, model->toolchain.count),
         [SHARED_TOKENS] = SECTION_OF(model->shared.tokens, model->shared.count),
         [SHARED_SPREAD] = SECTION_OF(model->shared_spread, model->shared.count),
     };
-    return model_file_save(path, MODEL_STATIC, &model->judge, sections, err);
+    return model_file_save(path, MODEL_STATIC, &model->forest, sections, err);
 }
 
 uint8_t static_model_spread(const struct static_model *model, uint32_t token)
@@ -73,11 +82,28 @@ uint8_t static_model_spread(const struct static_model *model, uint32_t token)
     return found ? model->shared_spread[at] : 1;
 }
 
+/* Libraries that many programs are written against. They never name one, although the tools that
+ * come with them may be thin. */
+static const char *const GENERAL_LIBRARIES[] = {
+    "blas",   "boost",    "cryptsetup", "cuda",   "curl",   "eccodes", "fftw", "gdal", "glpk",
+    "gsl",    "hdf",      "hts",        "lapack", "lua",    "metis",   "mkl",  "mpi",  "mpich",
+    "netcdf", "openblas", "petsc",      "proj",   "scotch", "slurm",   "xml",  "zstd"};
+
+bool is_library_of(uint32_t stem, const struct application *application)
+{
+    const char *label = application->label;
+    bool in_python = strcmp(application->category, MODULE) == 0 && strncmp(label, "py", 2) == 0;
+    bool agrees = stem == library_stem(label) || (in_python && stem == library_stem(label + 2));
+    for (size_t i = 0; agrees && i < COUNT(GENERAL_LIBRARIES); i++)
+        agrees = stem != library_stem(GENERAL_LIBRARIES[i]);
+    return agrees;
+}
+
 bool static_model_has_library(const struct static_model *model, const char *soname)
 {
     uint32_t stem = library_stem(soname);
-    for (size_t i = 0; soname && i < model->sample_count; i++)
-        if (model->samples[i].fingerprint.is_library && model->samples[i].fingerprint.stem == stem)
+    for (size_t i = 0; i < model->application_count; i++)
+        if (is_library_of(stem, &model->applications[i]))
             return true;
     return false;
 }

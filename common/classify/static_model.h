@@ -15,8 +15,16 @@ struct static_sample {
     uint8_t spread[TOKEN_SETS][SKETCH_SIZE];
 };
 
+enum static_method { METHOD_DEFAULT, METHOD_PAPER };
+
+struct static_rules {
+    uint64_t method;  /* enum static_method */
+    double threshold; /* the least confidence that names a program */
+};
+
 struct static_model {
     struct model_file file; /* unused while the model is being trained */
+    struct static_rules rules;
     const struct application *applications;
     size_t application_count;
     const struct static_sample *samples;
@@ -25,8 +33,9 @@ struct static_model {
     /* The tokens that more than one application has, and the spread of each. */
     struct token_list shared;
     const uint8_t *shared_spread;
-    /* From the evidence for a match (see static_match.h) to whether it is right. */
-    struct forest judge;
+    /* The judge, from the evidence for a match (see static_match.h) to whether it is right; or the
+     * paper's forest (see static_paper.h). */
+    struct forest forest;
 };
 
 /* Call static_model_close() whether or not these fail. */
@@ -38,6 +47,9 @@ int static_model_save(const struct static_model *model, const char *path, struct
 
 /* How many applications have the token: 1 where at most one does. */
 uint8_t static_model_spread(const struct static_model *model, uint32_t token);
+
+/* Whether a library is named after the application, like libgromacs, or libtorch in pytorch. */
+bool is_library_of(uint32_t stem, const struct application *application);
 
 /* Whether a library of this name could name a process, and so is worth reading. */
 bool static_model_has_library(const struct static_model *model, const char *soname);

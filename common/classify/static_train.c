@@ -4,8 +4,10 @@
 
 #include "common/base/alloc.h"
 #include "common/base/parallel.h"
-#include "common/classify/static_match.h"
+#include "common/classify/static_paper.h"
 #include "common/learn/random.h"
+
+static const double THRESHOLD = 0.5;
 
 enum {
     PRETENCES = NEW_APPLICATION + 1,
@@ -15,27 +17,21 @@ enum {
     FEWEST_OUTCOMES = 200, /* of right matches, and of wrong ones */
     JUDGE_TREES = 200,
     JUDGE_LEAF = 5,
+    MOST_PAPER_SAMPLES = 10000,
 };
-
-static int ascending(const void *a, const void *b)
-{
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
 
 static void find_shared_tokens(struct static_model *model)
 {
-    AUTO_FREE uint64_t *pairs = NULL; /* token above application */
+    AUTO_FREE uint64_t *pairs = NULL;
     size_t count = 0;
     for (size_t i = 0; i < model->sample_count; i++) {
         const struct sketch *sketches = model->samples[i].fingerprint.sketches;
         for (const struct sketch *sketch = sketches; sketch < sketches + TOKEN_SETS; sketch++)
             for (size_t t = 0; t < sketch->count; t++)
                 *APPEND(pairs, count) =
-                    (uint64_t)sketch->tokens[t] << 32 | model->samples[i].application;
+                    token_pair(sketch->tokens[t], model->samples[i].application);
     }
-    if (count)
-        qsort(pairs, count, sizeof *pairs, ascending);
+    token_pairs_sort(pairs, count);
 
     uint32_t *tokens = NULL;
     uint8_t *spreads = NULL;
@@ -102,7 +98,7 @@ static size_t choose_samples(const struct static_model *model, uint64_t seed, si
     return count;
 }
 
-static bool train_judge(struct static_model *model, uint64_t seed)
+static bool train_judge(struct static_model *model, uint64_t seed, struct static_insight *insight)
 {
     AUTO_FREE size_t *samples = xcalloc(model->sample_count, sizeof *samples);
     size_t count = choose_samples(model, seed, samples) * PRETENCES;
@@ -122,19 +118,20 @@ static bool train_judge(struct static_model *model, uint64_t seed)
     if (right < FEWEST_OUTCOMES || rows - right < FEWEST_OUTCOMES)
         return false;
     struct dataset data = {rows, EVIDENCE_SIZE, 2, *evidence, labels};
-    struct forest_options options = {.kind = EXTRA_TREES,
-                                     .trees = JUDGE_TREES,
-                                     .min_leaf = JUDGE_LEAF,
-                                     .balanced = true,
-                                     .seed = seed};
-    model->judge = forest_train(&data, &options, NULL);
+    insight->options = (struct forest_options){.kind = EXTRA_TREES,
+                                               .trees = JUDGE_TREES,
+                                               .min_leaf = JUDGE_LEAF,
+                                               .balanced = true,
+                                               .seed = seed};
+    model->forest = forest_train(&data, &insight->options, insight->importances);
     return true;
 }
 
 int static_train(struct static_model *model, const struct static_training *training,
-                 struct error *err)
+                 struct static_insight *insight, struct error *err)
 {
     *model = (struct static_model){
+        .rules = {METHOD_DEFAULT, THRESHOLD},
         .applications = training->applications,
         .application_count = training->application_count,
         .samples = training->samples,
@@ -144,14 +141,23 @@ int static_train(struct static_model *model, const struct static_training *train
     find_shared_tokens(model);
     for (size_t i = 0; i < training->sample_count; i++)
         fill_spreads(model, &training->samples[i]);
-    if (model->application_count >= FEWEST_APPLICATIONS && train_judge(model, training->seed))
+    if (training->method == METHOD_PAPER) {
+        if (model->sample_count > MOST_PAPER_SAMPLES)
+            return fail(
+                err, "the paper's method compares every pair of executables, and takes %d at most",
+                MOST_PAPER_SAMPLES);
+        paper_train(model, training->seed, insight);
+        return 0;
+    }
+    if (model->application_count >= FEWEST_APPLICATIONS &&
+        train_judge(model, training->seed, insight))
         return 0;
     if (!training->spare_judge)
         return fail(err,
                     "without a base model, training needs %d applications, most of them in "
                     "several versions",
                     FEWEST_APPLICATIONS);
-    model->judge = forest_copy(training->spare_judge);
+    model->forest = forest_copy(training->spare_judge);
     return 0;
 }
 
@@ -159,5 +165,5 @@ void static_trained_free(struct static_model *model)
 {
     free((void *)model->shared.tokens);
     free((void *)model->shared_spread);
-    forest_free(&model->judge);
+    forest_free(&model->forest);
 }

@@ -99,7 +99,7 @@ int label_from_name(char label[LABEL_SIZE], const char *name, struct error *err)
 
 bool application_is_sound(const struct application *application)
 {
-    return application->label[0] && made_of(application->label, LABEL_SIZE, LABEL_CHARACTERS) &&
+    return application->label[0] && made_of(application->label, LABEL_SIZE, LABEL_CHARACTERS "+") &&
            made_of(application->category, CATEGORY_SIZE, LABEL_CHARACTERS);
 }
 

@@ -15,6 +15,10 @@ enum { LABEL_SIZE = 64, CATEGORY_SIZE = 32 };
 #define NONE_NO_MODEL "none:no-model"
 #define NONE_BAD_SETTING "none:bad-setting"
 
+/* Categories that change how a process is named. See process.h. */
+#define INTERPRETER "interpreter"
+#define MODULE "module"
+
 /* Model files hold this as it is. The category may be empty. */
 struct application {
     char label[LABEL_SIZE];

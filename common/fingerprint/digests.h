@@ -7,11 +7,9 @@
  */
 #pragma once
 
-#include "common/base/json.h"
 #include "common/fingerprint/elf_file.h"
 
 enum ssdeep_kind { SSDEEP_BYTES, SSDEEP_STRINGS, SSDEEP_SYMBOLS, SSDEEP_KINDS };
-extern const char *const SSDEEP_NAMES[SSDEEP_KINDS];
 
 enum { SHA256_TEXT_SIZE = 68, SSDEEP_SIZE = 148 };
 
@@ -25,10 +23,3 @@ int digests_compute(const struct elf_file *file, struct digests *digests, struct
 
 /* From 0 to 100, or -1 where either is missing: two empty symbol lists are no match. */
 int digests_compare(const struct digests *a, const struct digests *b, enum ssdeep_kind kind);
-
-/* Sets "sha256" and "ssdeep". */
-void digests_to_json(const struct digests *digests, json_object *object);
-
-/* Whether every text ends within its array, for digests that came from a file or another process.
- */
-bool digests_are_sound(const struct digests *digests);

@@ -106,6 +106,21 @@ static enum elf_kind kind_of(const struct elf_file *file, unsigned type, uint64_
     return runs ? ELF_EXECUTABLE : ELF_LIBRARY;
 }
 
+void elf_file_call_it(struct elf_file *file, const char *name)
+{
+    if (!file->soname)
+        file->soname = name;
+}
+
+bool elf_file_is_module(const struct elf_file *file)
+{
+    static const char *const MARKS[] = {"PyInit_", "R_init_", "libR.so"};
+    for (size_t i = 0; file->names && i < COUNT(MARKS); i++)
+        if (memmem(file->names, file->names_size, MARKS[i], strlen(MARKS[i])))
+            return true;
+    return false;
+}
+
 static bool starts_with(int fd, const char *magic)
 {
     char start[SELFMAG];

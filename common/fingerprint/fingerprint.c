@@ -32,14 +32,6 @@ int fingerprint_compute(const struct elf_file *file, struct token_list toolchain
     return digests_compute(file, &fingerprint->digests, err);
 }
 
-bool fingerprint_is_sound(const struct fingerprint *fingerprint)
-{
-    bool sound = digests_are_sound(&fingerprint->digests);
-    for (int set = 0; set < TOKEN_SETS; set++)
-        sound &= fingerprint->sketches[set].count <= SKETCH_SIZE;
-    return sound;
-}
-
 uint32_t library_stem(const char *soname)
 {
     if (!soname)

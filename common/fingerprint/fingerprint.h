@@ -22,8 +22,6 @@ struct fingerprint {
 int fingerprint_compute(const struct elf_file *file, struct token_list toolchain,
                         struct fingerprint *fingerprint, struct error *err);
 
-bool fingerprint_is_sound(const struct fingerprint *fingerprint);
-
 /* A hash of the first letters after "lib", in lower case: the same for libgromacs.so.7 and
  * libgromacs_mpi.so.9. It is 0 for NULL. */
 uint32_t library_stem(const char *soname);

@@ -52,3 +52,25 @@ size_t tokens_make_unique(uint32_t *tokens, size_t count)
             tokens[kept++] = tokens[i];
     return kept;
 }
+
+void sketch_remove(struct sketch *sketch, struct token_list unwanted)
+{
+    uint32_t kept = 0;
+    for (size_t i = 0; i < sketch->count; i++)
+        if (!token_list_has(unwanted, sketch->tokens[i]))
+            sketch->tokens[kept++] = sketch->tokens[i];
+    memset(sketch->tokens + kept, 0, (sketch->count - kept) * sizeof *sketch->tokens);
+    sketch->count = kept;
+}
+
+static int pairs_ascending(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+void token_pairs_sort(uint64_t *pairs, size_t count)
+{
+    if (count)
+        qsort(pairs, count, sizeof *pairs, pairs_ascending);
+}

@@ -28,5 +28,14 @@ struct token_list {
 size_t token_list_position(struct token_list list, uint32_t token);
 bool token_list_has(struct token_list list, uint32_t token);
 
+void sketch_remove(struct sketch *sketch, struct token_list unwanted);
+
+/* A token with the index of what has it. Sorted, the pairs of one token stand together. */
+static inline uint64_t token_pair(uint32_t token, uint32_t holder)
+{
+    return (uint64_t)token << 32 | holder;
+}
+void token_pairs_sort(uint64_t *pairs, size_t count);
+
 /* Sorts in place, drops repeats, and gives the new count. */
 size_t tokens_make_unique(uint32_t *tokens, size_t count);

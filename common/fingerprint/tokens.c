@@ -5,8 +5,6 @@
 
 #include "common/base/scope.h"
 
-const char *const TOKEN_SET_NAMES[TOKEN_SETS] = {"strings", "words", "symbols"};
-
 enum {
     SHORTEST_STRING = 6,
     SHORTEST_WORD = 4,
@@ -33,9 +31,9 @@ static bool begins(const char *text, size_t length, const char *prefix)
  * program, so no list can hold them. Their mangled names, bare or as symbols, begin alike. */
 static bool is_common_template(const char *text, size_t length)
 {
-    static const char *const NAMESPACES[] = {"St",   "Sa",         "Ss",           "Si",     "So",
-                                             "Sd",   "9__gnu_cxx", "10__cxxabiv1", "5boost", "3MPI",
-                                             "3tbb", "5Eigen",     "4PMPI",        "3fmt"};
+    static const char *const NAMESPACES[] = {
+        "St",     "Sa",   "Ss",   "Si",     "So",    "Sd",   "9__gnu_cxx", "10__cxxabiv1",
+        "5boost", "3MPI", "3tbb", "5Eigen", "4PMPI", "3fmt", "8pybind11",  "4Rcpp"};
     size_t at = begins(text, length, "_Z") ? 2 : begins(text, length, "*");
     bool symbol = at == 2;
     if (symbol && length > 4 && (text[at] == 'T' || text[at] == 'G'))

@@ -12,7 +12,6 @@
 #include "common/fingerprint/elf_file.h"
 
 enum token_set { TOKENS_STRINGS, TOKENS_WORDS, TOKENS_SYMBOLS, TOKEN_SETS };
-extern const char *const TOKEN_SET_NAMES[TOKEN_SETS];
 
 struct token_sink {
     void (*take)(void *context, enum token_set set, uint32_t token);

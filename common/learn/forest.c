@@ -116,6 +116,8 @@ struct forest forest_train(const struct dataset *data, const struct forest_optio
         .max_features = options->max_features ? options->max_features : usual_features,
         .max_depth = options->max_depth ? options->max_depth : SIZE_MAX,
         .min_leaf = options->min_leaf ? options->min_leaf : 1,
+        .min_split = options->min_split,
+        .entropy = options->entropy,
         .bootstrap = options->kind == RANDOM_FOREST,
         .random_splits = options->kind == EXTRA_TREES,
     };

@@ -1,4 +1,4 @@
-/* Decision trees, random forests and extremely randomised trees, split by Gini impurity.
+/* Decision trees, random forests and extremely randomised trees, split by Gini impurity or entropy.
  *
  * A forest is three flat arrays without pointers, so a model file can hold it as it is. Each tree
  * draws from its own generator, so a seed gives the same forest whatever the number of threads.
@@ -28,6 +28,8 @@ struct forest_options {
     size_t max_features;         /* default: the square root, or all for a decision tree */
     size_t max_depth;            /* default: none */
     size_t min_leaf;             /* rows in a leaf; default 1 */
+    size_t min_split;            /* rows in a node that is split; default 2 */
+    bool entropy;                /* in place of Gini impurity */
     bool balanced;               /* weigh each class by the inverse of its size */
     const double *class_weights; /* positive; used in place of `balanced` */
     unsigned threads;            /* default: all CPUs */

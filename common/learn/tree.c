@@ -28,7 +28,7 @@ struct grower {
     double weight, squares;    /* the sum of in_node, and of its squares */
 };
 
-/* Gini impurity falls most where the sum over both sides of squares / weight is greatest. */
+/* The best split has the greatest sum of purity() over its two sides. */
 struct split {
     int32_t feature;
     float threshold;
@@ -56,8 +56,34 @@ static void move_left(struct grower *grower, struct sides *sides, uint32_t row)
     grower->in_left[label] = left + weight;
 }
 
+static double x_log_x(double x)
+{
+    return x > 0 ? x * log(x) : 0;
+}
+
+/* The negative of the weighted entropy of the weights `plus` less `minus`, which may be NULL. */
+static double information(const struct grower *grower, const double *plus, const double *minus,
+                          double weight)
+{
+    double sum = -x_log_x(weight);
+    for (size_t label = 0; label < grower->plan->classes; label++)
+        sum += x_log_x(plus[label] - (minus ? minus[label] : 0));
+    return sum;
+}
+
+/* The negative of the node's weighted impurity, but for a term that a split leaves the same. */
+static double purity(const struct grower *grower)
+{
+    return grower->plan->entropy ? information(grower, grower->in_node, NULL, grower->weight)
+                                 : grower->squares / grower->weight;
+}
+
 static double score_of(const struct grower *grower, const struct sides *sides)
 {
+    if (grower->plan->entropy)
+        return information(grower, grower->in_left, NULL, sides->left_weight) +
+               information(grower, grower->in_node, grower->in_left,
+                           grower->weight - sides->left_weight);
     return sides->left_squares / sides->left_weight +
            sides->right_squares / (grower->weight - sides->left_weight);
 }
@@ -82,11 +108,20 @@ static int by_value(const void *a, const void *b)
     return (p->row > q->row) - (p->row < q->row);
 }
 
-static struct split best_split(struct grower *grower, size_t count)
+static struct split best_split(struct grower *grower, size_t count, float low)
 {
+    /* Sparse features are mostly at their lowest, and those points need no sorting. */
     struct point *points = grower->points;
-    qsort(points, count, sizeof *points, by_value);
-    struct split best = {.score = -1};
+    size_t lowest = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct point point = points[i];
+        if (point.value == low) {
+            points[i] = points[lowest];
+            points[lowest++] = point;
+        }
+    }
+    qsort(points + lowest, count - lowest, sizeof *points, by_value);
+    struct split best = {.score = -INFINITY};
     struct sides sides = start_sides(grower);
     for (size_t i = 0; i + 1 < count; i++) {
         move_left(grower, &sides, points[i].row);
@@ -110,7 +145,7 @@ static struct split random_split(struct grower *grower, size_t count, float low,
             left++;
         }
     }
-    double score = leaves_fit(grower, left, count) ? score_of(grower, &sides) : -1;
+    double score = leaves_fit(grower, left, count) ? score_of(grower, &sides) : -INFINITY;
     return (struct split){0, threshold, score};
 }
 
@@ -123,7 +158,7 @@ static const float *column_of(const struct tree_plan *plan, size_t feature)
 static struct split choose_split(struct grower *grower, const struct task *task)
 {
     const struct tree_plan *plan = grower->plan;
-    struct split best = {.feature = FOREST_LEAF, .score = -1};
+    struct split best = {.feature = FOREST_LEAF, .score = -INFINITY};
     for (size_t drawn = 0, tried = 0; drawn < plan->features && tried < plan->max_features;
          drawn++) {
         size_t pick = drawn + random_below(&grower->random, plan->features - drawn);
@@ -144,7 +179,7 @@ static struct split choose_split(struct grower *grower, const struct task *task)
             continue;
         tried++;
         struct split split = plan->random_splits ? random_split(grower, task->count, low, high)
-                                                 : best_split(grower, task->count);
+                                                 : best_split(grower, task->count, low);
         if (split.score > best.score) {
             best = split;
             best.feature = (int32_t)feature;
@@ -209,13 +244,13 @@ static void grow(struct grower *grower, size_t rows)
         struct task task = stack[--pending];
         struct split split = {.feature = FOREST_LEAF};
         if (weigh_node(grower, &task) > 1 && task.depth < plan->max_depth &&
-            task.count >= 2 * plan->min_leaf)
+            task.count >= 2 * plan->min_leaf && task.count >= plan->min_split)
             split = choose_split(grower, &task);
         if (split.feature == FOREST_LEAF) {
             make_leaf(grower, task.node);
             continue;
         }
-        tree->decrease[split.feature] += fmax(0, split.score - grower->squares / grower->weight);
+        tree->decrease[split.feature] += fmax(0, split.score - purity(grower));
         size_t left = partition(grower, &task, &split), child = tree->node_count;
         (void)APPEND(tree->nodes, tree->node_count);
         (void)APPEND(tree->nodes, tree->node_count);

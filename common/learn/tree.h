@@ -9,8 +9,8 @@ struct tree_plan {
     const float *columns; /* feature by feature */
     const uint32_t *labels;
     const double *class_weights;
-    size_t max_features, max_depth, min_leaf;
-    bool bootstrap, random_splits;
+    size_t max_features, max_depth, min_leaf, min_split;
+    bool entropy, bootstrap, random_splits;
 };
 
 /* The root is node 0, and children come after their parent. The caller frees the arrays. */

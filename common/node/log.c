@@ -69,8 +69,11 @@ void log_problem(const struct node *node, const char *format, ...)
 bool reload_settings(struct node *node)
 {
     struct error err;
-    if (node_reload(node, &err) == 0)
-        return true;
-    log_problem(node, "%s", err.text);
-    return false;
+    bool good = node_reload(node, &err) == 0;
+    if (!good)
+        log_problem(node, "%s", err.text);
+    if (node->settings.without_effect)
+        log_problem(node, "%s has no effect: this release sends no alerts and stops no jobs",
+                    node->settings.without_effect);
+    return good;
 }

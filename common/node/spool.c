@@ -46,9 +46,24 @@ int spool_open_job(const struct node *node, uint32_t job, struct error *err)
     return make_directory(running_entry(node, job).text, 0700, err);
 }
 
+/* An entry only moves on, so looking at the stages in their order misses none. */
+static bool is_on_its_way(const struct node *node, uint32_t job)
+{
+    bool found = false;
+    for (enum stage stage = ENDED; stage <= OUTBOX; stage++) {
+        AUTO(listing_free) struct listing listing = spool_list(node, stage);
+        for (size_t i = 0; i < listing.count; i++)
+            found |= spool_parse_name(listing.entries[i]->d_name).job == job;
+    }
+    return found;
+}
+
 int spool_end_job(const struct node *node, uint32_t job, const char *cluster, const char *nodes,
                   struct error *err)
 {
+    /* A second mark must not make an empty entry that could overtake the real one. */
+    if (access(running_entry(node, job).text, F_OK) < 0 && is_on_its_way(node, job))
+        return 0;
     /* A node on which no step ran had no prolog, but reports all the same. */
     if (spool_open_job(node, job, err) < 0)
         return -1;

@@ -74,12 +74,14 @@ static char *copy_text(const char *text)
 static struct job_row row_of(const slurmdb_job_rec_t *record)
 {
     bool in_array = record->array_job_id && record->array_task_id != NO_VAL;
-    bool ended = (record->state & JOB_STATE_BASE) > JOB_SUSPENDED || (record->state & JOB_REQUEUE);
+    bool ended = (record->state & JOB_STATE_BASE) > JOB_SUSPENDED ||
+                 (record->state & (JOB_REQUEUE | JOB_RESIZING));
     return (struct job_row){
         .job = record->jobid,
         .array_job = in_array ? record->array_job_id : 0,
         .array_task = record->array_task_id,
-        .start = record->start,
+        /* A job that is cancelled while it waits gets a start time too. */
+        .start = record->nodes && strcmp(record->nodes, "None assigned") != 0 ? record->start : 0,
         .end = record->end,
         .is_final = ended && record->end,
         .is_whole = record->partition && record->partition[0],

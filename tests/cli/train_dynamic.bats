@@ -40,6 +40,13 @@ setup() {
     jobident classify --series --json --model site.model d.csv | jq -e '.nearest != null and .flags == []'
 }
 
+@test "a starter model never names an unwanted program" {
+    jobident train dynamic index.csv --category solver=miner -o own.model
+    jobident train dynamic index.csv --category solver=miner --starter -o starter.model
+    like "$(labels_of --series --model own.model runs/{solver,sorter}1.csv)" 'solver sorter'
+    like "$(labels_of --series --model starter.model runs/{solver,sorter}1.csv)" 'unknown sorter'
+}
+
 @test "a short series, or one with other metrics, is not examined" {
     series 1 10 1e6 5 9 >short.csv
     series 1 10 1e6 5 | cut -d, -f1-3 >other.csv

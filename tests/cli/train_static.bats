@@ -9,7 +9,7 @@ setup_file() {
         make_program 1 $version "tree/Wave Sim/$version.0/bin/wave"
         make_program 2 $version "tree/Digger/$version.0/libexec/deep/dig"
         make_program 3 $version "tree/Flow/$version.0/lib/libflow.so.1" -shared -fPIC -Wl,-soname,libflow.so.1 -Dmain=flow
-        thin_main "tree/Flow/$version.0/lib/libflow.so.1" "tree/Flow/$version.0/bin/flow"
+        thin_main flow "tree/Flow/$version.0/lib/libflow.so.1" "tree/Flow/$version.0/bin/flow"
     done
     echo notes >tree/Digger/1.0/README
     jobident train static tree --category digger=miner -o site.model
@@ -19,13 +19,6 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     tree=$BATS_FILE_TMPDIR/tree
     model=$BATS_FILE_TMPDIR/site.model
-}
-
-# thin_main LIBRARY PATH [COMPILER-FLAG...]
-thin_main() {
-    mkdir -p "$(dirname "$2")"
-    echo 'int flow(int, char **); int main(int argc, char **argv) { return flow(argc, argv); }' |
-        cc -x c - -x none "$1" -o "$2" "${@:3}"
 }
 
 @test "a new version is named, however it was built, and another program is not" {
@@ -42,9 +35,9 @@ thin_main() {
 
 @test "a thin main is named by its library, beside it, above it or in its RUNPATH" {
     make_program 3 3 far/libflow.so.1 -shared -fPIC -Wl,-soname,libflow.so.1 -Dmain=flow
-    thin_main far/libflow.so.1 lost/a.out -O2
+    thin_main flow far/libflow.so.1 lost/a.out -O2
     # shellcheck disable=SC2016
-    thin_main far/libflow.so.1 runpath/a.out -O2 -Wl,-rpath,'$ORIGIN/../far'
+    thin_main flow far/libflow.so.1 runpath/a.out -O2 -Wl,-rpath,'$ORIGIN/../far'
     mkdir -p beside/lib above/bin above/lib
     cp lost/a.out beside && cp far/* beside/lib
     cp lost/a.out above/bin && cp far/* above/lib
@@ -53,7 +46,7 @@ thin_main() {
 
 @test "a library's name alone proves nothing" {
     make_program 9 1 lib/libflow.so.1 -shared -fPIC -Wl,-soname,libflow.so.1 -Dmain=flow
-    thin_main lib/libflow.so.1 a.out -O2
+    thin_main flow lib/libflow.so.1 a.out -O2
     like "$(labels_of --model "$model" a.out)" unknown
 }
 
@@ -75,7 +68,7 @@ thin_main() {
     cp -r "$tree" tree
     head -c 5000 tree/Flow/1.0/bin/flow >tree/Flow/1.0/bin/cut
     run -1 jobident train static tree -o model
-    like "${lines[0]}" 'jobident: tree/Flow/1.0/bin/cut: truncated ELF file.*'
+    like "$output" '.*jobident: tree/Flow/1.0/bin/cut: truncated ELF file.*'
     like "$(labels_of --model model tree/Digger/1.0/libexec/deep/dig)" digger
 }
 

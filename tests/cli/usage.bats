@@ -4,10 +4,10 @@
 load ../support/common
 
 @test "every command has help" {
-    for command in hash classify 'train static' 'train dynamic'; do
+    for command in hash classify explain families fingerprint 'train static' 'train dynamic' 'evaluate static'; do
         jobident --help | grep -q "^  $command "
         # shellcheck disable=SC2086
-        like "$(jobident $command --help)" "Usage: jobident $command .*Example: .*"
+        like "$(jobident $command --help)" "Usage: jobident $command .*Example.*"
     done
     like "$(jobident --version)" 'jobident [0-9.]+'
 }
@@ -15,7 +15,7 @@ load ../support/common
 @test "a wrong call exits with 2 and says what is wrong" {
     run -2 jobident
     refuses 2 'unknown command "guess".*' guess
-    refuses 2 'train needs "static" or "dynamic".*' train
+    refuses 2 'train needs a second word, as in "train static".*' train
     refuses 2 'name at least one file.*' hash
     refuses 2 'unknown option --series; see jobident hash --help' hash /bin/true --series
     refuses 2 'unknown option --colour.*' classify --colour /bin/true

@@ -78,6 +78,18 @@ ALIGN='bwa mem ../inputs/genome.fa ../inputs/few.fa'
     like "$(await_label "${job}_2")" 'jobident\[static=unknown .*'
 }
 
+@test "a job that is requeued and then cancelled has its label on the run that ran" {
+    job=$(submit --requeue 'sleep 600 | bwa mem ../inputs/genome.fa -')
+    eventually grep -qs 'read 0 ALT' "slurm-$job.out"
+    in_cluster scontrol requeue "$job"
+    sleep 0.3
+    in_cluster scancel "$job"
+    rows() { in_cluster sacct -n -P -X -D -j "$job" -o NodeList,AdminComment; }
+    is_labelled() { rows | grep -q jobident; }
+    eventually is_labelled
+    like "$(rows | grep jobident)" "n[12]\|jobident\[static=bwa:$SURE [^]]*\]"
+}
+
 @test "another user's job" {
     needs_root "becoming another user"
     cp "$(command -v bwa)" secret && chmod 711 secret

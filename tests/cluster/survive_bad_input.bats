@@ -57,6 +57,19 @@ runs_and_is_labelled() {
     like "$(record_of "$(newest_job)" | jq -r '.static[0].label')" unknown
 }
 
+@test "a setting about alerts says that it has no effect, and costs no label" {
+    configure 'on_miner = stop'
+    runs_and_is_labelled 'static=unknown dynamic=none:short'
+    like "$(logged n1 'on_miner has no effect')" 1
+}
+
+@test "after make install on a live node, jobs are labelled and the agent is the new one" {
+    in_cluster srun -w n1 true
+    MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" prefix="$CLUSTER/usr"
+    runs_and_is_labelled 'static=unknown dynamic=none:short'
+    like "$(in_cluster readlink "/proc/$(agent_of n1)/exe")" '.*/jobident-agent'
+}
+
 @test "a killed agent is back for the next job" {
     in_cluster srun -w n1 true
     in_cluster kill -KILL "$(agent_of n1)"
@@ -72,4 +85,13 @@ runs_and_is_labelled() {
     like "$(in_cluster srun -w n2 echo 'done' 2>&1)" 'done'
     chmod 755 "$CLUSTER/state/n2"
     like "$(find "$CLUSTER/state/n2/spool/running" -mindepth 1)" ''
+}
+
+@test "removing the state directory ends the agent, even under a job" {
+    job=$(submit -w n2 'sleep 600')
+    eventually test -e "$CLUSTER/state/n2/spool/running/$job/series.csv"
+    supervisor=$(cat "$CLUSTER/state/n2/run/agent.pid")
+    rm -rf "$CLUSTER/state/n2"
+    eventually in_cluster test ! -e "/proc/$supervisor/exe"
+    like "$(in_cluster squeue -h -j "$job" -o %T)" RUNNING
 }

@@ -10,12 +10,14 @@ setup_file() {
 @test "using both ways gives one label and one record" {
     mkdir "$CLUSTER/usr/etc"
     echo "state_dir = $CLUSTER/state/%n" >"$CLUSTER/usr/etc/jobident.conf"
-    job=$(submit -N2 'srun ./own-code 300')
-    like "$(await_label "$job")" 'jobident\[static=unknown dynamic=none:short nodes=2/2\]'
+    # Reading this takes n2 longer than the job and both epilogs do.
+    cp own-code large && truncate -s 200M large
+    job=$(submit -N2 'srun -N1 -n1 -w n2 ./large 300')
+    await_label "$job"
     nothing_is_new() { [ -z "$(find "$CLUSTER"/state/*/spool -type f ! -name '*.used')" ]; }
     eventually nothing_is_new
     like "$(column_of "$job" AdminComment)" 'jobident\[static=unknown dynamic=none:short nodes=2/2\]'
-    like "$(cat "$CLUSTER"/state/*/archive/*/* | wc -l)" 1
+    like "$(cat "$CLUSTER"/state/*/archive/*/* | grep -c /large)" 1
     no_node_is_drained
 }
 

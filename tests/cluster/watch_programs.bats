@@ -47,11 +47,17 @@ each_program_gets_its_cpu_time() {
         and any(.programs[]; .label == "bwa")'
 }
 
+@test "perf: many short sleeps are not taken for work" {
+    needs_perf
+    # shellcheck disable=SC2016
+    job=$(submit -w n1 './own-code 1000; for i in $(seq 60); do sleep 0.05; done')
+    like "$(await_label "$job")" 'jobident\[static=unknown dynamic=.*'
+}
+
 @test "a thin main is named by the library that it loaded, and a deleted file is still read" {
     make_program 3 1 apps/engine/1/lib/libengine.so.1 -shared -fPIC -Wl,-soname,libengine.so.1 -Dmain=engine
-    echo 'int engine(int, char **); int main(int argc, char **argv) { return engine(argc, argv); }' >main.c
-    cc main.c apps/engine/1/lib/libengine.so.1 -o apps/engine/1/run
-    cc -O2 main.c apps/engine/1/lib/libengine.so.1 -o thin
+    thin_main engine apps/engine/1/lib/libengine.so.1 apps/engine/1/run
+    thin_main engine apps/engine/1/lib/libengine.so.1 thin -O2
     jobident train static apps -o site.model
     configure "static_model = $PWD/site.model"
     job=$(submit -N2 "srun sh -c 'cp thin thin\$\$; LD_LIBRARY_PATH=apps/engine/1/lib ./thin\$\$ 1500 & sleep 0.02; rm thin\$\$; wait'")

@@ -53,6 +53,13 @@ make_program() {
     program_source "$1" "$2" | cc -x c -o "$3" - "${@:4}"
 }
 
+# thin_main FUNCTION LIBRARY PATH [COMPILER-FLAG...]: a program that only calls the function.
+thin_main() {
+    mkdir -p "$(dirname "$3")"
+    echo "int $1(int, char **); int main(int argc, char **argv) { return $1(argc, argv); }" |
+        cc -x c - -x none "$2" -o "$3" "${@:4}"
+}
+
 # overwrite FILE OFFSET BYTES, with the bytes as printf's %b takes them.
 overwrite() {
     printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none

@@ -46,6 +46,7 @@ static void train_and_predict(json_object *request, json_object *answer)
     struct forest_options options = {
         .kind = (enum forest_kind)json_number(request, "kind"),
         .max_depth = (size_t)json_number(request, "max_depth"),
+        .entropy = json_number(request, "entropy") != 0,
         .balanced = json_number(request, "balanced") != 0,
     };
     AUTO_FREE double *importances = xcalloc(data.features, sizeof *importances);

@@ -67,9 +67,10 @@ class Forests(unittest.TestCase):
 
     def test_a_shallow_tree_is_the_same_tree(self):
         x, y = lopsided()
-        for weights in [None, "balanced"]:
-            theirs = tree.DecisionTreeClassifier(max_depth=3, class_weight=weights, random_state=0).fit(x, y)
-            probabilities, importances = train(DECISION_TREE, x, y, x, max_depth=3, balanced=bool(weights))
+        for weights, criterion in [(None, "gini"), ("balanced", "gini"), ("balanced", "entropy")]:
+            theirs = tree.DecisionTreeClassifier(criterion=criterion, max_depth=3, class_weight=weights).fit(x, y)
+            probabilities, importances = train(DECISION_TREE, x, y, x, max_depth=3, balanced=bool(weights),
+                                               entropy=criterion == "entropy")
             np.testing.assert_allclose(probabilities, theirs.predict_proba(x), atol=1e-6)
             np.testing.assert_allclose(importances, theirs.feature_importances_, atol=1e-6)
 

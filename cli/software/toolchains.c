@@ -1,7 +1,7 @@
 #include <fts.h>
 #include <string.h>
 
-#include "cli/software_tree.h"
+#include "cli/software/survey.h"
 #include "common/base/alloc.h"
 
 struct collection {

@@ -1,0 +1,24 @@
+/* Fingerprints as JSON, and checks on ones that came from a file or another process. This stands
+ * apart so that root's programs link no ELF reader.
+ *
+ *   "sha256", "ssdeep": {"bytes", "strings", "symbols"}, "code_size",
+ *   "sketches": {"strings", "words", "symbols"}    each the base64 of its 32-bit tokens,
+ * little-endian
+ */
+#pragma once
+
+#include "common/base/json.h"
+#include "common/fingerprint/fingerprint.h"
+
+extern const char *const SSDEEP_NAMES[SSDEEP_KINDS];
+extern const char *const TOKEN_SET_NAMES[TOKEN_SETS];
+
+/* Sets "sha256" and "ssdeep" only. */
+void digests_to_json(const struct digests *digests, json_object *object);
+
+void fingerprint_to_json(const struct fingerprint *fingerprint, json_object *object);
+/* Gives false where the sketches are missing or damaged. The result is an executable's. */
+bool fingerprint_from_json(json_object *object, struct fingerprint *fingerprint);
+
+/* Whether every text ends within its array, and every count is in range. */
+bool fingerprint_is_sound(const struct fingerprint *fingerprint);
