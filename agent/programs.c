@@ -90,6 +90,13 @@ struct program *programs_add_path(struct programs *programs, const struct sighti
     return file ? file->bare : NULL;
 }
 
+static bool has_loaded(const struct program *program, const struct file *library)
+{
+    while (program->without && program->file != library)
+        program = program->without;
+    return program->file == library;
+}
+
 struct program *programs_add_library(struct programs *programs, struct program *program,
                                      const struct sighting *sighting, const char *link,
                                      pid_t relative)
@@ -98,9 +105,8 @@ struct program *programs_add_library(struct programs *programs, struct program *
     library = library
                   ? library
                   : add_file(programs, sighting, true, open(link, O_PATH | O_CLOEXEC), relative);
-    for (const struct program *loaded = program; loaded; loaded = loaded->without)
-        if (!library || loaded->file == library)
-            return program;
+    if (!library || has_loaded(program, library))
+        return program;
     for (struct program *known = program->with; known; known = known->next)
         if (known->file == library)
             return known;

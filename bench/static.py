@@ -4,6 +4,7 @@ CORPUS is from models/fetch-corpus.sh, REBUILT from rebuild-applications.sh and 
 build-own-programs.sh. The parts are listed in PARTS; docs/models.md gives their method.
 """
 import ctypes
+import functools
 import json
 import os
 import resource
@@ -33,6 +34,11 @@ def jobident(*arguments: object) -> list[Record]:
     if done.returncode:
         sys.exit(done.stderr)
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@functools.cache
+def corpus() -> list[Record]:
+    return jobident("fingerprint", CORPUS / "applications")
 
 
 def save(records: Iterable[Record], path: Path) -> Path:
@@ -65,8 +71,8 @@ def other_classifiers(report: Record, records: list[Record]) -> Iterable[tuple[s
     known = [text for row in train for text in hashes[row["path"]]]
 
     def features(rows: list[Record]) -> Any:
-        return np.array([[max(0, compare(ours, theirs)) for ours, theirs in zip(hashes[row["path"]] * len(train), known)]
-                         for row in rows], dtype=np.float32) / 100
+        pairs = (zip(hashes[row["path"]] * len(train), known) for row in rows)
+        return np.array([[max(0, compare(*pair)) for pair in row] for row in pairs], dtype=np.float32) / 100
 
     x, unseen = features(train), features(test)
     truth = ["unknown" if row["side"] == "withheld" else row["application"] for row in test]
@@ -89,14 +95,15 @@ def evaluate(title: str, fingerprints: Path, split: str, targets: tuple[str, str
          spread(report["classes"]["unknown"]["recall"] for report in reports), targets[1])
     right, given = (sum(report[key] for report in reports) for key in ["confident_and_right", "confident"])
     show("  right among the labels given at 0.9 or more", f"{right / given:.3f} of {given}", ">= 0.9")
-    show("  macro F1 on seed 0: default, and --method paper", f"{reports[0]['macro']['f1']:.3f}, {paper['macro']['f1']:.3f}")
+    show("  macro F1 on seed 0: default, and --method paper",
+         f"{reports[0]['macro']['f1']:.3f}, {paper['macro']['f1']:.3f}")
     show("  --method paper: importance of bytes, strings, symbols",
          ", ".join(f"{value:.2f}" for value in paper["importances"].values()))
     return paper
 
 
 def accuracy(scratch: Path) -> None:
-    records = in_all_releases(jobident("fingerprint", CORPUS / "applications"))
+    records = in_all_releases(corpus())
     saved = save(records, scratch / "corpus.jsonl")
     evaluate("Train on Debian 11 and 12, test on 13", saved, "version", (">= 0.97", ">= 0.93"))
     paper = evaluate("The paper's split", saved, "paper")
@@ -152,7 +159,8 @@ def speed(scratch: Path) -> None:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     program = BUILD / "bin/jobident"
-    large = min(CORPUS.glob("applications/*/*/*"), key=lambda path: abs(path.stat().st_size - 50e6) + 1e9 * (".so" in path.name))
+    large = min(CORPUS.glob("applications/*/*/*"),
+                key=lambda path: abs(path.stat().st_size - 50e6) + 1e9 * (".so" in path.name))
     # A file that the model knows to the byte would skip the comparison.
     for name, source in [("large", large), ("small", next(CORPUS.glob("applications/bwa/*/bwa")))]:
         with open(shutil.copy(source, scratch / name), "ab") as copy:
@@ -161,12 +169,13 @@ def speed(scratch: Path) -> None:
     show(f"Classifying {large.stat().st_size / 1e6:.0f} MB ({large.name}): CPU time over ssdeep's",
          f"{ours / theirs:.2f} ({ours:.2f} s)", "<= 2")
 
-    records = jobident("fingerprint", CORPUS / "applications")
+    records = corpus()
     tenfold = [{**record, "version": f"{record['version']}-{copy}", "code_size": record["code_size"] + copy}
                for copy in range(10) for record in records]
     jobident("train", "static", save(tenfold, scratch / "tenfold.jsonl"), "-o", scratch / "tenfold.model")
     once, ten = medians([[program, "classify", scratch / "small"],
-                         [program, "classify", "--model", scratch / "tenfold.model", scratch / "small"]], time.monotonic, 21)
+                         [program, "classify", "--model", scratch / "tenfold.model", scratch / "small"]],
+                        time.monotonic, 21)
     show("Start, load the model, and classify a small executable", f"{once * 1000:.0f} ms", "<= 50 ms")
     show("  with ten times the samples", f"{ten / once:.1f} times", "<= 10")
 

@@ -137,7 +137,7 @@ static bool is_near(const struct dynamic_model *model, const float *run, size_t 
 
 struct verdict dynamic_classify(const struct dynamic_model *model, const struct features *features)
 {
-    if (dynamic_missing_metric(model, features))
+    if (!model->metrics || dynamic_missing_metric(model, features))
         return verdict_unnamed(NONE_NO_MODEL);
     AUTO_FREE float *run = xcalloc(model->metric_count * STATISTICS, sizeof *run);
     AUTO_FREE float *row = xcalloc(dynamic_row_size(model), sizeof *row);

@@ -42,6 +42,11 @@ altered_copy() {
     like "$(labels_of xmrig gmx lmp)" 'unknown unknown unknown'
 }
 
+@test "OpenSSH is not taken for the cracker that contains it" {
+    command -v ssh-keyscan || skip "OpenSSH is not installed"
+    like "$(labels_of "$(command -v ssh-keyscan)" "$(command -v ssh)")" 'unknown unknown'
+}
+
 @test "a file too large for ssdeep is named all the same" {
     altered_copy bwa huge
     truncate -s 1T huge || skip "this file system has no room for a sparse terabyte"

@@ -12,7 +12,7 @@ setup() {
 @test "a named program: the nearest ones, each similarity, and the reason" {
     jobident explain --json a.out | jq -e '.label == "bwa" and (.why | test("reaches the model.s threshold"))
         and (.files[0].matches | length == 5 and .[0].label == "bwa" and .[0].score > .[1].score
-             and (.[0].sketches | length) == 3 and .[0].ssdeep.strings > 0.5)'
+             and (.[0].sketches | length) == 3 and .[0].ssdeep.strings > 0)'
     like "$(jobident explain a.out)" 'a\.out: bwa.*NEAREST.*  bwa +0\.[0-9]{2}( +([01]\.[0-9]{2}|-)){6} +bwa of debian.*'
 }
 

@@ -25,7 +25,7 @@ knows_next_versions() {
     make_program 3 1 apps/zen4/build/Leftover/1.0/a.out
     mkdir -p apps/zen4/modules/all apps/zen4/software/WaveSim/1.0-foss-2023a/easybuild
     for tree in apps apps/zen4 apps/zen4/software/; do
-        jobident train static $tree -o model
+        jobident train static "$tree" -o model
         knows_next_versions model wavesim quantum-espresso unknown
     done
 }
@@ -47,7 +47,7 @@ knows_next_versions() {
     mkdir apps/spack/bin "$top/linux-zen4/flow-3d-2.1-$HASH/.spack"
     echo '{"spec": {"nodes": [{"name": "flow-3d", "version": "2.1"}]}}' >"$top/linux-zen4/flow-3d-2.1-$HASH/.spack/spec.json"
     for tree in apps apps/spack $top; do
-        jobident train static $tree -o model
+        jobident train static "$tree" -o model
         knows_next_versions model wave-sim aligner flow-3d unknown
     done
 }
