@@ -12,7 +12,7 @@ static const double THRESHOLD = 0.5;
 enum {
     PRETENCES = NEW_APPLICATION + 1,
     TRIALS_PER_APPLICATION = 24, /* samples, so that a toolbox of hundreds doesn't rule the judge */
-    MOST_TRIAL_SAMPLES = 4000,   /* each is matched against all, so this bounds the time */
+    MOST_PAIRS = 10000000, /* each trial sample is matched against all, so this bounds the time */
     FEWEST_APPLICATIONS = 50,
     FEWEST_OUTCOMES = 200, /* of right matches, and of wrong ones */
     JUDGE_TREES = 200,
@@ -92,7 +92,7 @@ static size_t choose_samples(const struct static_model *model, uint64_t seed, si
         chosen[place] = i;
     }
     size_t count = 0;
-    for (size_t i = 0; i < model->sample_count && count < MOST_TRIAL_SAMPLES; i++)
+    for (size_t i = 0; i < model->sample_count && count * model->sample_count < MOST_PAIRS; i++)
         if (taken[model->samples[chosen[i]].application]++ < TRIALS_PER_APPLICATION)
             chosen[count++] = chosen[i];
     return count;
