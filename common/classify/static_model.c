@@ -87,7 +87,7 @@ uint8_t static_model_spread(const struct static_model *model, uint32_t token)
 static const char *const GENERAL_LIBRARIES[] = {
     "blas",   "boost",    "cryptsetup", "cuda",   "curl",   "eccodes", "fftw", "gdal", "glpk",
     "gsl",    "hdf",      "hts",        "lapack", "lua",    "metis",   "mkl",  "mpi",  "mpich",
-    "netcdf", "openblas", "petsc",      "proj",   "scotch", "slurm",   "xml",  "z", "zstd"};
+    "netcdf", "openblas", "petsc",      "proj",   "scotch", "slurm",   "xml",  "z",    "zstd"};
 
 bool is_library_of(uint32_t stem, const struct application *application)
 {
