@@ -1,7 +1,7 @@
 """static.py BUILD CORPUS REBUILT OWN [PART...]: measures the static classifier.
 
 CORPUS is from models/fetch-corpus.sh, REBUILT from rebuild-applications.sh and OWN from
-build-own-programs.sh. The parts are listed in PARTS; docs/models.md gives their method.
+build-own-programs.sh. The parts are listed in PARTS; docs/static.md gives their method.
 """
 import ctypes
 import functools

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/classify/dynamic_model.h"
+#include "common/classify/behaviour.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
 
@@ -37,35 +37,22 @@ static void add_programs(json_object *summary, const struct node *node, const ch
     json_set_number(summary, "cpu_seconds", cpu_seconds, 4);
 }
 
-/* `model` is NULL where there is none: the features are what a site trains its first one on. */
-static struct verdict add_features(json_object *summary, const struct node *node, const char *entry,
-                                   const struct dynamic_model *model)
+static void add_behaviour(json_object *summary, const struct node *node, const char *entry,
+                          const struct dynamic_model *model)
 {
     struct path path = path_of("%s/" SERIES_FILE, entry);
-    bool had_tasks = json_number(summary, "first_task") > 0;
     AUTO(series_free) struct series series = {0};
     struct error err;
-    if (access(path.text, F_OK) == 0 && series_read(&series, path.text, &err) < 0) {
+    bool unreadable = access(path.text, F_OK) == 0 && series_read(&series, path.text, &err) < 0;
+    if (unreadable)
         log_problem(node, "%s", err.text);
-        return verdict_unnamed(NONE_NO_DATA);
+    if (unreadable || (!series.samples && json_number(summary, "first_task") == 0)) {
+        struct verdict nothing = verdict_unnamed(NONE_NO_DATA);
+        verdict_to_json(&nothing, json_add_object(summary, "dynamic"));
+    } else if (behaviour_to_json(&series, "sampler", node->settings.trim, model, summary, &err) <
+               0) {
+        log_problem(node, "%s: %s", node->settings.dynamic_model.text, err.text);
     }
-    json_set_text(summary, "source", "sampler");
-    json_set_integer(summary, "samples", (int64_t)series.samples);
-    if (!had_tasks && !series.samples)
-        return verdict_unnamed(NONE_NO_DATA);
-    if (series.samples < MIN_SAMPLES)
-        return verdict_unnamed(model ? NONE_SHORT : NONE_NO_MODEL);
-
-    AUTO(features_free) struct features features = features_of_series(&series, node->settings.trim);
-    json_object_object_add(summary, "features", features_to_json(&features));
-    if (!model)
-        return verdict_unnamed(NONE_NO_MODEL);
-    const char *missing = dynamic_missing_metric(model, &features);
-    if (missing)
-        log_problem(node, "%s: needs the metric %s, which the sampler doesn't give",
-                    node->settings.dynamic_model.text, missing);
-    json_set_text(summary, "dynamic_model", model->file.id);
-    return dynamic_classify(model, &features);
 }
 
 static json_object *summarise(const struct node *node, const char *name,
@@ -80,8 +67,7 @@ static json_object *summarise(const struct node *node, const char *name,
     json_set_text(summary, "node", node->name);
     add_place(summary, node, entry.text);
     add_programs(summary, node, entry.text);
-    struct verdict verdict = add_features(summary, node, entry.text, model);
-    verdict_to_json(&verdict, json_add_object(summary, "dynamic"));
+    add_behaviour(summary, node, entry.text, model);
     return summary;
 }
 
