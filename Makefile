@@ -15,7 +15,7 @@ OUR_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fPIC -pthread -ffunction-se
 	$(if $(SLURM_PREFIX),-isystem $(SLURM_PREFIX)/include)
 # Each program is linked with only the libraries that it calls.
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed,--gc-sections -o $@
-LIBS := -lfuzzy -lelf -lnettle -ljson-c -lcsv -linih -lxxhash -lseccomp -ldl -lm
+LIBS := -lfuzzy -lelf -lnettle -ljson-c -lcsv -linih -lxxhash -lseccomp -lcurl -ldl -lm
 SLURM_DIRS := $(if $(SLURM_PREFIX),$(SLURM_PREFIX)/lib $(SLURM_PREFIX)/lib64)
 SLURM_LIBS := $(foreach dir,$(SLURM_DIRS),-L$(dir) -Xlinker -rpath=$(dir)) -lslurm
 # srun loads the plugin on login nodes too, so it should need nothing but libc.
