@@ -1,15 +1,12 @@
 #include "common/base/settings.h"
 
-#include <ctype.h>
-#include <ini.h>
 #include <stddef.h>
 #include <string.h>
 #include <strings.h>
 
+#include "common/base/ini_file.h"
 #include "common/base/install.h"
 #include "common/base/scope.h"
-
-enum { FILE_LIMIT = 1 << 20 };
 
 struct key {
     const char *name;
@@ -111,80 +108,10 @@ static int set(struct settings *settings, const char *name, const char *value, s
     return fail(err, "unknown setting \"%s\"", name);
 }
 
-struct parse {
-    struct settings *settings;
-    const char *rest;
-    int line;
-    int failed_line; /* 0 while all is well */
-    struct error err;
-};
-
-static void note_failure(struct parse *parse, const struct error *err)
+static int on_pair(void *settings, const char *section, const char *name, const char *value,
+                   struct error *err)
 {
-    if (!parse->failed_line) {
-        parse->failed_line = parse->line;
-        parse->err = *err;
-    }
-}
-
-/* Feeds inih a line at a time, to count lines. Indentation goes, or it would continue a value. */
-static char *next_line(char *line, int size, void *context)
-{
-    struct parse *parse = context;
-    if (!*parse->rest)
-        return NULL;
-    parse->line++;
-    const char *start = parse->rest + strspn(parse->rest, " \t");
-    size_t length = strcspn(start, "\r\n");
-    parse->rest = start + length;
-    parse->rest += *parse->rest == '\r';
-    parse->rest += *parse->rest == '\n';
-    if (length + 2 > (size_t)size && !strchr("#;", *start)) {
-        struct error err;
-        error_set(&err, "the line is longer than %d characters", size - 2);
-        note_failure(parse, &err);
-        length = 0;
-    }
-    snprintf(line, (size_t)size, "%.*s", (int)length, start);
-    return line;
-}
-
-/* Admins write values as in slurm.conf: perhaps in quotes, perhaps with a # comment after them. */
-static struct path bare_value(const char *value)
-{
-    size_t length = 0;
-    while (value[length] && !(value[length] == '#' && (!length || isblank(value[length - 1]))))
-        length++;
-    while (length && isblank(value[length - 1]))
-        length--;
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    return path_of("%.*s", (int)length - 2 * quoted, value + quoted);
-}
-
-static int on_pair(void *context, const char *section, const char *name, const char *value)
-{
-    struct parse *parse = context;
-    struct error err;
-    if (set(parse->settings, name, bare_value(value ? value : "").text, &err) < 0)
-        note_failure(parse, &err);
-    return 1;
-}
-
-static int read_settings(struct settings *settings, const char *path, struct error *err)
-{
-    size_t size;
-    AUTO_FREE char *text = read_file(path, FILE_LIMIT, &size, err);
-    if (!text)
-        return -1;
-    if (strlen(text) != size)
-        return fail(err, "%s: not UTF-8 text; save it as UTF-8", path);
-    struct parse parse = {.settings = settings, .rest = text};
-    int malformed = ini_parse_stream(next_line, &parse, on_pair, &parse);
-    if (malformed && (!parse.failed_line || malformed < parse.failed_line))
-        return fail(err, "%s:%d: expected KEY = VALUE", path, malformed);
-    if (parse.failed_line)
-        return fail(err, "%s:%d: %s", path, parse.failed_line, parse.err.text);
-    return 0;
+    return set(settings, name, value, err);
 }
 
 static const char *named_file(const char *override)
@@ -219,8 +146,9 @@ int settings_load(struct settings *settings, const char *origin, int count, char
             named = named_file(overrides[i]);
     struct path file = named ? path_of("%s", named) : installed_configuration();
 
-    int result =
-        named || access(file.text, F_OK) == 0 ? read_settings(settings, file.text, err) : 0;
+    int result = named || access(file.text, F_OK) == 0
+                     ? ini_file_read(file.text, on_pair, settings, err)
+                     : 0;
     for (int i = 0; i < count; i++) {
         struct error cause;
         if (!named_file(overrides[i]) && apply_override(settings, overrides[i], &cause) < 0 &&
