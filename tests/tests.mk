@@ -54,4 +54,5 @@ lint: $(BUILD)/build_options.h
 	/usr/bin/python3 -m flake8 --max-line-length=120 bench tests
 	/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench
 	@echo clang-tidy
-	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(OUR_CFLAGS)
+	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- \
+		$(filter-out -Wno-format-truncation,$(OUR_CFLAGS))
