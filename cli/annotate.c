@@ -14,19 +14,19 @@ static void add_words(json_object *array, const struct words *words)
 /* The work needs libslurm, which this program must run without. */
 static int run(struct call *call)
 {
-    if (!call->since)
+    if (!option_value(call, "since"))
         return wrong_call(call, "say with --since DATE which jobs to label");
     if (call->operands.count && !call->archives.count)
         return wrong_call(call, "unexpected \"%s\"; put a date with spaces in quotes",
                           call->operands.items[0]);
     time_t since;
     struct error err;
-    if (date_parse(call->since, time(NULL), &since, &err) < 0)
+    if (date_parse(option_value(call, "since"), time(NULL), &since, &err) < 0)
         return wrong_call(call, "--since: %s", err.text);
 
     AUTO_JSON json_object *request = json_object_new_object();
     json_set_integer(request, "since", since);
-    json_set_integer(request, "dry_run", call->dry_run);
+    json_set_integer(request, "dry_run", option_given(call, "dry-run"));
     json_set_integer(request, "json", call->json);
     add_words(json_add_array(request, "set"), &call->overrides);
     add_words(json_add_array(request, "archives"), &call->archives);
@@ -51,6 +51,6 @@ const struct command ANNOTATE_COMMAND = {
         "  --dry-run          say what would be written, and write nothing\n"
         "  --json             one JSON object a line\n\n"
         "Example: jobident annotate --since 2025-01-01 --dry-run\n",
-    .options = OPTION_JSON | OPTION_ARCHIVE | OPTION_SINCE | OPTION_DRY_RUN,
+    .options = {"json", "archive=", "since=", "dry-run"},
     .run = run,
 };

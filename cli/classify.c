@@ -104,6 +104,6 @@ const struct command CLASSIFY_COMMAND = {
             "  --model M   in place of the setting static_model or dynamic_model\n"
             "  --json      one JSON object a line\n\n"
             "Example: jobident classify ./a.out\n",
-    .options = OPTION_JSON | OPTION_MODEL | OPTION_SERIES,
+    .options = {"json", "model=", "series"},
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <string.h>
@@ -7,34 +8,13 @@
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 
-enum { OPTION_SET = 's', OPTION_HELP = 'h', MESSAGE_SIZE = 8192 };
+enum { OPTION_SET = 256, FIRST_OPTION, MESSAGE_SIZE = 8192 };
 
-static const struct option OPTIONS[] = {
-    {"json", no_argument, NULL, OPTION_JSON},
-    {"since", required_argument, NULL, OPTION_SINCE},
-    {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
-    {"model", required_argument, NULL, OPTION_MODEL},
-    {"series", no_argument, NULL, OPTION_SERIES},
-    {"output", required_argument, NULL, OPTION_OUTPUT},
-    {"seed", required_argument, NULL, OPTION_SEED},
-    {"category", required_argument, NULL, OPTION_CATEGORY},
-    {"toolchain", required_argument, NULL, OPTION_TOOLCHAIN},
-    {"base", required_argument, NULL, OPTION_BASE},
-    {"from-archive", no_argument, NULL, OPTION_FROM_ARCHIVE},
-    {"archive", required_argument, NULL, OPTION_ARCHIVE},
-    {"method", required_argument, NULL, OPTION_METHOD},
-    {"split", required_argument, NULL, OPTION_SPLIT},
-    {"classifier", required_argument, NULL, OPTION_CLASSIFIER},
-    {"protocol", required_argument, NULL, OPTION_PROTOCOL},
-    {"force", no_argument, NULL, OPTION_FORCE},
-    {"extend", no_argument, NULL, OPTION_EXTEND},
-    {"shard", required_argument, NULL, OPTION_SHARD},
-    {"starter", no_argument, NULL, OPTION_STARTER},
-    {"sha256", required_argument, NULL, OPTION_SHA256},
-    {"like", required_argument, NULL, OPTION_LIKE},
-    {"set", required_argument, NULL, OPTION_SET},
-    {"help", no_argument, NULL, OPTION_HELP},
-    {0},
+/* A command's options, as getopt wants them. */
+struct syntax {
+    char names[MOST_OPTIONS][NAME_SIZE];
+    struct option words[MOST_OPTIONS + 3];
+    char letters[2 * MOST_OPTIONS + 4];
 };
 
 void say(const char *format, ...)
@@ -119,81 +99,115 @@ static int take_seed(struct call *call, const char *text, struct error *err)
     return 0;
 }
 
-static int take_option(struct call *call, int option, char *value, struct error *err)
+static int place_of(const struct command *command, const char *name)
 {
-    switch (option) {
-    case OPTION_JSON:
-        call->json = true;
-        break;
-    case OPTION_SINCE:
-        call->since = value;
-        break;
-    case OPTION_DRY_RUN:
-        call->dry_run = true;
-        break;
-    case OPTION_SERIES:
-        call->series = true;
-        break;
-    case OPTION_FROM_ARCHIVE:
-        call->from_archive = true;
-        break;
-    case OPTION_MODEL:
-        call->model = value;
-        break;
-    case OPTION_OUTPUT:
-        call->output = value;
-        break;
-    case OPTION_BASE:
-        call->base = value;
-        break;
-    case OPTION_SET:
-        words_add(&call->overrides, value);
-        break;
-    case OPTION_TOOLCHAIN:
-        words_add(&call->toolchains, value);
-        break;
-    case OPTION_ARCHIVE:
-        words_add(&call->archives, value);
-        break;
-    case OPTION_SHA256:
-        words_add(&call->sums, value);
-        break;
-    case OPTION_LIKE:
-        words_add(&call->examples, value);
-        break;
-    case OPTION_CATEGORY:
-        return take_category(call, value, err);
-    case OPTION_CLASSIFIER:
-        call->classifier = value;
-        break;
-    case OPTION_PROTOCOL:
-        words_add(&call->protocols, value);
-        break;
-    case OPTION_FORCE:
-        call->force = true;
-        break;
-    case OPTION_EXTEND:
-        call->extend = true;
-        break;
-    case OPTION_METHOD:
-        return take_choice("--method", value, "default", "paper", &call->paper, err);
-    case OPTION_SPLIT:
-        return take_choice("--split", value, "paper", "version", &call->by_version, err);
-    case OPTION_SHARD:
-        return take_shard(&call->shard, value, err);
-    case OPTION_STARTER:
-        call->starter = true;
-        break;
-    case OPTION_SEED:
-        return take_seed(call, value, err);
-    default:
-        break;
+    for (int i = 0; i < MOST_OPTIONS && command->options[i]; i++)
+        if (strcspn(command->options[i], "=/") == strlen(name) &&
+            strncmp(command->options[i], name, strlen(name)) == 0)
+            return i;
+    return -1;
+}
+
+const struct words *option_values(const struct call *call, const char *name)
+{
+    int place = place_of(call->command, name);
+    assert(place >= 0);
+    return &call->given[place];
+}
+
+const char *option_value(const struct call *call, const char *name)
+{
+    const struct words *values = option_values(call, name);
+    return values->count ? values->items[values->count - 1] : NULL;
+}
+
+bool option_given(const struct call *call, const char *name)
+{
+    return option_values(call, name)->count > 0;
+}
+
+static int take_shared_option(struct call *call, const char *name, char *value, struct error *err)
+{
+    const struct {
+        const char *name;
+        bool *on;
+        const char **last;
+        struct words *all;
+    } plain[] = {
+        {"json", .on = &call->json},
+        {"series", .on = &call->series},
+        {"from-archive", .on = &call->from_archive},
+        {"force", .on = &call->force},
+        {"extend", .on = &call->extend},
+        {"starter", .on = &call->starter},
+        {"model", .last = &call->model},
+        {"output", .last = &call->output},
+        {"base", .last = &call->base},
+        {"classifier", .last = &call->classifier},
+        {"toolchain", .all = &call->toolchains},
+        {"archive", .all = &call->archives},
+        {"sha256", .all = &call->sums},
+        {"like", .all = &call->examples},
+        {"protocol", .all = &call->protocols},
+    };
+    for (size_t i = 0; i < COUNT(plain); i++) {
+        if (strcmp(name, plain[i].name) != 0)
+            continue;
+        if (plain[i].on)
+            *plain[i].on = true;
+        if (plain[i].last)
+            *plain[i].last = value;
+        if (plain[i].all)
+            words_add(plain[i].all, value);
     }
-    return 0;
+    if (!value)
+        return 0;
+    if (strcmp(name, "category") == 0)
+        return take_category(call, value, err);
+    if (strcmp(name, "method") == 0)
+        return take_choice("--method", value, "default", "paper", &call->paper, err);
+    if (strcmp(name, "split") == 0)
+        return take_choice("--split", value, "paper", "version", &call->by_version, err);
+    if (strcmp(name, "shard") == 0)
+        return take_shard(&call->shard, value, err);
+    return strcmp(name, "seed") == 0 ? take_seed(call, value, err) : 0;
+}
+
+static void describe(struct syntax *syntax, const struct command *command)
+{
+    /* The leading - keeps the arguments in order, so that a message can name the one being read. */
+    *syntax = (struct syntax){.letters = "-:h"};
+    char *letters = strchr(syntax->letters, '\0');
+    int i = 0;
+    for (const char *option; i < MOST_OPTIONS && (option = command->options[i]); i++) {
+        const char *letter = strchr(option, '/');
+        bool has_value = strchr(option, '=');
+        snprintf(syntax->names[i], NAME_SIZE, "%.*s", (int)strcspn(option, "=/"), option);
+        syntax->words[i] = (struct option){syntax->names[i], has_value, NULL,
+                                           letter ? letter[1] : FIRST_OPTION + i};
+        if (letter)
+            *letters++ = letter[1];
+        if (letter && has_value)
+            *letters++ = ':';
+    }
+    syntax->words[i] = (struct option){"set", required_argument, NULL, OPTION_SET};
+    syntax->words[i + 1] = (struct option){"help", no_argument, NULL, 'h'};
+}
+
+static int take_option(struct call *call, const struct syntax *syntax, int option, char *value,
+                       struct error *err)
+{
+    int place = 0;
+    while (syntax->words[place].val != option)
+        place++;
+    words_add(&call->given[place], value);
+    return take_shared_option(call, syntax->names[place], value, err);
 }
 
 static void call_free(struct call *call)
 {
+    for (int i = 0; i < MOST_OPTIONS; i++)
+        free(call->given[i].items);
     free(call->operands.items);
     free(call->protocols.items);
     free(call->overrides.items);
@@ -208,11 +222,12 @@ int command_run(const struct command *command, int argc, char **argv)
 {
     AUTO(call_free) struct call call = {.command = command, .shard.count = 1};
     struct error err;
-    /* The leading - keeps the arguments in order, so that argv[at] is the one being read. */
-    for (int option, at = 1; (option = getopt_long(argc, argv, "-:ho:", OPTIONS, NULL)) != -1;
+    struct syntax syntax;
+    describe(&syntax, command);
+    for (int option, at = 1;
+         (option = getopt_long(argc, argv, syntax.letters, syntax.words, NULL)) != -1;
          at = optind) {
-        option = option == 'o' ? OPTION_OUTPUT : option;
-        if (option == OPTION_HELP) {
+        if (option == 'h') {
             fputs(command->help, stdout);
             return EXIT_OK;
         }
@@ -220,9 +235,11 @@ int command_run(const struct command *command, int argc, char **argv)
             words_add(&call.operands, optarg);
         else if (option == ':')
             return wrong_call(&call, "%s needs a value", argv[at]);
-        else if (option != OPTION_SET && !((unsigned)option & command->options))
+        else if (option == '?')
             return wrong_call(&call, "unknown option %s", argv[at]);
-        else if (take_option(&call, option, optarg, &err) < 0)
+        else if (option == OPTION_SET)
+            words_add(&call.overrides, optarg);
+        else if (take_option(&call, &syntax, option, optarg, &err) < 0)
             return wrong_call(&call, "%s", err.text);
     }
     while (optind < argc)

@@ -8,31 +8,7 @@
 
 enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
-/* A command accepts a set of these, and always --set and --help. */
-enum option_bit {
-    OPTION_JSON = 1 << 8,
-    OPTION_MODEL = 1 << 9,
-    OPTION_SERIES = 1 << 10,
-    OPTION_OUTPUT = 1 << 11,
-    OPTION_SEED = 1 << 12,
-    OPTION_CATEGORY = 1 << 13,
-    OPTION_TOOLCHAIN = 1 << 14,
-    OPTION_BASE = 1 << 15,
-    OPTION_FROM_ARCHIVE = 1 << 16,
-    OPTION_ARCHIVE = 1 << 17,
-    OPTION_METHOD = 1 << 18,
-    OPTION_SPLIT = 1 << 19,
-    OPTION_EXTEND = 1 << 20,
-    OPTION_SHARD = 1 << 21,
-    OPTION_STARTER = 1 << 22,
-    OPTION_SHA256 = 1 << 23,
-    OPTION_LIKE = 1 << 24,
-    OPTION_SINCE = 1 << 29,
-    OPTION_DRY_RUN = 1 << 30,
-    OPTION_CLASSIFIER = 1 << 25,
-    OPTION_PROTOCOL = 1 << 26,
-    OPTION_FORCE = 1 << 27,
-};
+enum { MOST_OPTIONS = 24 };
 
 /* Ends with NULL, unless it is empty. */
 struct words {
@@ -44,12 +20,12 @@ struct shard {
     unsigned long index, count; /* the index is from 0 */
 };
 
+/* The options that several commands share are fields. For the others, see option_value(). */
 struct call {
     const struct command *command;
+    struct words given[MOST_OPTIONS]; /* in the order of the command's options */
     struct settings settings;
     struct words operands;
-    const char *since; /* or NULL */
-    bool dry_run;
     bool json, series, from_archive, extend, starter, force;
     bool paper, by_version; /* --method, --split */
     struct shard shard;
@@ -62,7 +38,9 @@ struct call {
 
 struct command {
     const char *name, *summary, *help;
-    unsigned options;
+    /* "json" is the switch --json, "model=" takes a value, and "output=/o" is also -o. Every
+     * command takes --set and --help too. */
+    const char *options[MOST_OPTIONS];
     int (*run)(struct call *call); /* gives the exit status */
 };
 
@@ -73,6 +51,12 @@ extern const struct command HASH_COMMAND, CLASSIFY_COMMAND, EXPLAIN_COMMAND, FIN
 
 /* `argv[0]` is the command's last word. Gives the exit status. */
 int command_run(const struct command *command, int argc, char **argv);
+
+/* What was given for one of the command's options: every value, the last or NULL, and whether any.
+ */
+const struct words *option_values(const struct call *call, const char *name);
+const char *option_value(const struct call *call, const char *name);
+bool option_given(const struct call *call, const char *name);
 
 void words_add(struct words *words, char *word);
 

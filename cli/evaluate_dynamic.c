@@ -186,7 +186,7 @@ const struct command EVALUATE_DYNAMIC_COMMAND = {
         "  --seed N             chooses the folds and the trees\n"
         "  --json               the whole report, with each run's folds\n\n"
         "Example: jobident evaluate dynamic runs/index.csv --method paper\n",
-    .options = OPTION_JSON | OPTION_SEED | OPTION_CATEGORY | OPTION_FROM_ARCHIVE | OPTION_ARCHIVE |
-               OPTION_METHOD | OPTION_CLASSIFIER | OPTION_PROTOCOL,
+    .options = {"json", "seed=", "category=", "from-archive",
+                "archive=", "method=", "classifier=", "protocol="},
     .run = run,
 };

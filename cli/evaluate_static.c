@@ -251,7 +251,6 @@ const struct command EVALUATE_STATIC_COMMAND = {
         "  --json            one JSON object, which also has the verdict on each file\n"
         "It also takes train static's --base, --toolchain and --category.\n\n"
         "Example: jobident evaluate static /apps --split version\n",
-    .options = OPTION_JSON | OPTION_SEED | OPTION_CATEGORY | OPTION_TOOLCHAIN | OPTION_BASE |
-               OPTION_METHOD | OPTION_SPLIT,
+    .options = {"json", "seed=", "category=", "toolchain=", "base=", "method=", "split="},
     .run = run,
 };

@@ -159,6 +159,6 @@ const struct command EXPLAIN_COMMAND = {
         "Shows the nearest known programs with each similarity, from 0 to 1, and the reason for\n"
         "the answer. A dash is a similarity that one side has no data for.\n\n"
         "Example: jobident explain ./a.out\n",
-    .options = OPTION_JSON | OPTION_MODEL,
+    .options = {"json", "model="},
     .run = run,
 };

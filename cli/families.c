@@ -156,6 +156,6 @@ const struct command FAMILIES_COMMAND = {
         "  --archive DIR...   in place of the setting archive_dir\n"
         "  --json             one JSON object a line, with every user, path and SHA-256 sum\n\n"
         "Example: jobident families --archive /shared/jobident\n",
-    .options = OPTION_JSON | OPTION_ARCHIVE,
+    .options = {"json", "archive="},
     .run = run,
 };

@@ -217,6 +217,6 @@ const struct command FIND_COMMAND = {
             "--sha256 and --like may be given several times. A flagged library leads to the\n"
             "programs that loaded it (loaded).\n\n"
             "Example: jobident find --like /shared/evidence/3f2a9c... --archive /shared/jobident\n",
-    .options = OPTION_JSON | OPTION_ARCHIVE | OPTION_MODEL | OPTION_SHA256 | OPTION_LIKE,
+    .options = {"json", "archive=", "model=", "sha256=", "like="},
     .run = run,
 };

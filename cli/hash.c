@@ -55,6 +55,6 @@ const struct command HASH_COMMAND = {
             "and its global text symbols.\n\n"
             "  --json   one JSON object a line\n\n"
             "Example: jobident hash --json /usr/bin/bwa\n",
-    .options = OPTION_JSON,
+    .options = {"json"},
     .run = run,
 };

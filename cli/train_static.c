@@ -50,7 +50,6 @@ const struct command TRAIN_STATIC_COMMAND = {
         "  --method paper       ssdeep alone, exactly as published\n"
         "  --seed N             the same seed and files give the same model\n\n"
         "Example: jobident train static /apps --extend -o /shared/jobident/static.model\n",
-    .options = OPTION_OUTPUT | OPTION_SEED | OPTION_CATEGORY | OPTION_TOOLCHAIN | OPTION_BASE |
-               OPTION_METHOD | OPTION_EXTEND,
+    .options = {"output=/o", "seed=", "category=", "toolchain=", "base=", "method=", "extend"},
     .run = run,
 };
