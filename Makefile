@@ -135,5 +135,5 @@ bench:
 	@bench/fetch-lookalikes.sh $(BUILD)/lookalikes
 	@bench/unwanted.sh $(BUILD) $(CORPUS) $(BUILD)/lookalikes
 
-include tests/tests.mk
+include tests/tests.mk $(wildcard tests/*/*.mk packaging/*.mk)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -45,6 +45,9 @@ struct command {
 };
 
 extern const struct command ANNOTATE_COMMAND;
+extern const struct command REPORT_COMMAND __attribute__((weak)),
+    CORRECT_COMMAND __attribute__((weak)), PURGE_COMMAND __attribute__((weak)),
+    DOCTOR_COMMAND __attribute__((weak));
 extern const struct command HASH_COMMAND, CLASSIFY_COMMAND, EXPLAIN_COMMAND, FIND_COMMAND,
     FAMILIES_COMMAND, FINGERPRINT_COMMAND, TRAIN_STATIC_COMMAND, EVALUATE_STATIC_COMMAND,
     TRAIN_DYNAMIC_COMMAND, EVALUATE_DYNAMIC_COMMAND;

@@ -4,17 +4,12 @@
 #include "build_options.h"
 #include "cli/command.h"
 
-static const struct command *const COMMANDS[] = {&HASH_COMMAND,
-                                                 &CLASSIFY_COMMAND,
-                                                 &EXPLAIN_COMMAND,
-                                                 &FIND_COMMAND,
-                                                 &ANNOTATE_COMMAND,
-                                                 &FAMILIES_COMMAND,
-                                                 &FINGERPRINT_COMMAND,
-                                                 &TRAIN_STATIC_COMMAND,
-                                                 &TRAIN_DYNAMIC_COMMAND,
-                                                 &EVALUATE_STATIC_COMMAND,
-                                                 &EVALUATE_DYNAMIC_COMMAND};
+static const struct command *const COMMANDS[] = {
+    &REPORT_COMMAND,        &DOCTOR_COMMAND,          &HASH_COMMAND,
+    &CLASSIFY_COMMAND,      &EXPLAIN_COMMAND,         &FIND_COMMAND,
+    &CORRECT_COMMAND,       &ANNOTATE_COMMAND,        &PURGE_COMMAND,
+    &FAMILIES_COMMAND,      &FINGERPRINT_COMMAND,     &TRAIN_STATIC_COMMAND,
+    &TRAIN_DYNAMIC_COMMAND, &EVALUATE_STATIC_COMMAND, &EVALUATE_DYNAMIC_COMMAND};
 
 static void print_usage(FILE *out)
 {
@@ -22,7 +17,8 @@ static void print_usage(FILE *out)
           "Tells what programs are by their content, and what jobs are by their behaviour.\n\n",
           out);
     for (size_t i = 0; i < COUNT(COMMANDS); i++)
-        fprintf(out, "  %-18s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        if (COMMANDS[i])
+            fprintf(out, "  %-18s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nEvery command takes --help, and --set KEY=VALUE for a setting of jobident.conf.\n",
           out);
 }
@@ -35,6 +31,8 @@ static int dispatch(int argc, char **argv)
     }
     struct path two_words = path_of("%s %s", argv[1], argc > 2 ? argv[2] : "");
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
+        if (!COMMANDS[i])
+            continue;
         if (strcmp(COMMANDS[i]->name, two_words.text) == 0)
             return command_run(COMMANDS[i], argc - 2, argv + 2);
         if (strcmp(COMMANDS[i]->name, argv[1]) == 0)
@@ -50,7 +48,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_OK;
     }
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
-        const char *name = COMMANDS[i]->name;
+        const char *name = COMMANDS[i] ? COMMANDS[i]->name : "";
         if (strcspn(name, " ") == strlen(argv[1]) && strncmp(name, argv[1], strlen(argv[1])) == 0) {
             say("%s needs a second word, as in \"%s\"; see jobident --help", argv[1], name);
             return EXIT_USAGE;

@@ -27,6 +27,11 @@ static const struct key KEYS[] = {
     {KEY(archive_group, NAME)},
     {KEY(worker_user, NAME)},
     {KEY(local_archive_mb, NUMBER), .least = 0.001, .most = 1e6},
+    {KEY(archive_days, NUMBER), .least = 0, .most = 36500},
+    {KEY(partitions, LIST)},
+    {KEY(off_file, PATH)},
+    {KEY(purposes_file, PATH)},
+    {KEY(corrections_file, PATH)},
     {KEY(min_confidence, NUMBER), .least = 0, .most = 1},
     {KEY(sample_interval, NUMBER), .least = 0.01, .most = 3600},
     {KEY(early_verdict, NUMBER), .least = 0, .most = 86400},
@@ -203,6 +208,10 @@ int settings_load(struct settings *settings, const char *origin, int count, char
         if (named_file(overrides[i]))
             named = named_file(overrides[i]);
     struct path file = named ? path_of("%s", named) : installed_configuration();
+
+    struct path beside = path_of("%.*s", (int)(base_name(file.text) - file.text), file.text);
+    settings->off_file = path_of("%sjobident.off", beside.text);
+    settings->corrections_file = path_of("%sjobident-corrections.jsonl", beside.text);
 
     int result = named || access(file.text, F_OK) == 0
                      ? ini_file_read(file.text, on_pair, settings, err)

@@ -28,7 +28,9 @@ struct settings {
     bool archive_is_local; /* archive_dir was left at its default, under state_dir */
     char archive_group[NAME_SIZE];
     char worker_user[NAME_SIZE];
-    double local_archive_mb;
+    double local_archive_mb, archive_days;
+    struct list partitions;
+    struct path off_file, purposes_file, corrections_file;
     double min_confidence;
     double sample_interval, trim, early_verdict;
     int comment_field; /* enum comment_field */
