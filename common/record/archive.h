@@ -17,6 +17,10 @@ int archive_append(const char *directory, const char *group, json_object *record
 /* Removes a cluster's oldest days, but never the newest, until the rest fit into `megabytes`. */
 void archive_prune(const char *directory, const char *cluster, double megabytes);
 
+/* Removes a cluster's days that ended more than `days` ago; with 0, none. It reads only the
+ * directory, and several nodes may call it at once. */
+void archive_expire(const char *directory, const char *cluster, double days);
+
 struct archive_reader {
     /* Gets each run once, in its fullest record. */
     void (*take)(void *context, json_object *record);

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <grp.h>
 #include <string.h>
 #include <time.h>
@@ -37,6 +38,15 @@ static int share_if_new(int fd, gid_t group)
                : 0;
 }
 
+static struct path file_of_day(time_t moment)
+{
+    struct path name = {""};
+    struct tm parts;
+    if (gmtime_r(&moment, &parts))
+        strftime(name.text, sizeof name.text, "%F.jsonl", &parts);
+    return name;
+}
+
 int archive_append(const char *directory, const char *group, json_object *record, struct error *err)
 {
     gid_t gid = group_named(group);
@@ -45,10 +55,8 @@ int archive_append(const char *directory, const char *group, json_object *record
         make_readable_directory(cluster.text, gid, err) < 0)
         return -1;
 
-    char day[16];
-    struct tm end;
-    strftime(day, sizeof day, "%F", gmtime_r(&(time_t){(time_t)json_number(record, "end")}, &end));
-    struct path path = path_of("%s/%s.jsonl", cluster.text, day);
+    struct path path =
+        path_of("%s/%s", cluster.text, file_of_day((time_t)json_number(record, "end")).text);
     AUTO_CLOSE int fd = open(path.text, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (fd < 0 || share_if_new(fd, gid) < 0 || append_line(fd, json_line(record)) < 0)
         return fail(err, "%s: cannot write: %m", path.text);
@@ -68,5 +76,20 @@ void archive_prune(const char *directory, const char *cluster, double megabytes)
         bytes += stat(path.text, &status) == 0 ? (double)status.st_size : 0;
         if (bytes > megabytes * 1e6 && i + 1 < days.count)
             unlink(path.text);
+    }
+}
+
+void archive_expire(const char *directory, const char *cluster, double days)
+{
+    if (days <= 0)
+        return;
+    struct path oldest_kept = file_of_day(time(NULL) - (time_t)(days * 86400));
+    struct path parent = path_of("%s/%s", directory, base_name(cluster));
+    AUTO(listing_free) struct listing files = list_directory(parent.text);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *name = files.entries[i]->d_name;
+        if (fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl", name, 0) == 0 &&
+            strcmp(name, oldest_kept.text) < 0)
+            unlink(path_of("%s/%s", parent.text, name).text);
     }
 }

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
+#include <time.h>
 
 #include "common/record/archive.h"
 
@@ -77,12 +78,26 @@ static void pruning_takes_the_oldest_days_and_never_the_newest(void **state)
     assert_string_equal(read_all(&directory).records.text, "4/1 ");
 }
 
+static void expiry_takes_only_days_that_are_wholly_too_old(void **state)
+{
+    AUTO_REMOVE struct path directory = scratch_directory();
+    int today = (int)(time(NULL) / 86400);
+    for (int age = 12; age >= 0; age -= 3)
+        append(&directory, age, today - age, "[1]");
+    archive_expire(directory.text, "c", 0);
+    archive_expire(directory.text, "other", 1);
+    assert_string_equal(read_all(&directory).records.text, "12/1 9/1 6/1 3/1 0/1 ");
+    archive_expire(directory.text, "c", 7);
+    assert_string_equal(read_all(&directory).records.text, "6/1 3/1 0/1 ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_run_is_read_once_in_its_fullest_record),
         cmocka_unit_test(a_torn_or_newer_line_costs_only_itself),
         cmocka_unit_test(pruning_takes_the_oldest_days_and_never_the_newest),
+        cmocka_unit_test(expiry_takes_only_days_that_are_wholly_too_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
