@@ -1,0 +1,13 @@
+#include "common/base/date.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *text = fuzz_text(data, size);
+    struct error err;
+    time_t moment;
+    /* Callers print it. */
+    if (date_parse(text, 1738333815, &moment, &err) == 0)
+        REQUIRE(gmtime_r(&moment, &(struct tm){0}));
+    return 0;
+}
