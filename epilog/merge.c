@@ -15,6 +15,10 @@ static void add_identity(json_object *record, const struct job_row *row)
         json_set_integer(record, "array_job", row->array_job);
         json_set_integer(record, "array_task", row->array_task);
     }
+    if (row->het_job) {
+        json_set_integer(record, "het_job", row->het_job);
+        json_set_integer(record, "het_offset", row->het_offset);
+    }
     json_set_integer(record, "start", row->start);
     json_set_integer(record, "end", row->end);
     json_set_integer(record, "nodes_allocated", row->node_count);
@@ -133,6 +137,11 @@ static void add_labels(json_object *record, json_object *programs, json_object *
     FOR_JSON_ARRAY (program, programs)
         flags |= flags_from_json(program.value);
     flags_to_json(flags, record);
+}
+
+void merge_labels_anew(json_object *record)
+{
+    add_labels(record, json_member(record, "programs"), json_member(record, "nodes"));
 }
 
 json_object *merge_summaries(const struct job_row *row, json_object *summaries)

@@ -80,6 +80,8 @@ static struct job_row row_of(const slurmdb_job_rec_t *record)
         .job = record->jobid,
         .array_job = in_array ? record->array_job_id : 0,
         .array_task = record->array_task_id,
+        .het_job = record->het_job_id == NO_VAL ? 0 : record->het_job_id,
+        .het_offset = record->het_job_offset,
         /* A job that is cancelled while it waits gets a start time too. */
         .start = record->nodes && strcmp(record->nodes, "None assigned") != 0 ? record->start : 0,
         .end = record->end,

@@ -12,6 +12,7 @@
 struct job_row {
     uint32_t job;
     uint32_t array_job, array_task; /* array_job is 0 outside an array */
+    uint32_t het_job, het_offset;   /* het_job is 0 outside a heterogeneous job */
     time_t start, end;              /* start is 0 if it has not run */
     bool is_final; /* the controller has sent its last word, and won't overwrite a comment */
     /* A short job's end may arrive before its start. Until that does, the row knows no user,
