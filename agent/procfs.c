@@ -65,7 +65,7 @@ bool handle_has_inode(int handle, uint64_t inode)
 static bool parse_mapping(char *line, struct mapping *mapping)
 {
     mapping->start = strtoull(line, &line, 16);
-    mapping->end = strtoull(line + 1, &line, 16);
+    mapping->end = strtoull(line + (*line == '-'), &line, 16);
     if (strlen(line) < strlen(" r-xp "))
         return false;
     mapping->readable = line[1] == 'r';
@@ -73,7 +73,7 @@ static bool parse_mapping(char *line, struct mapping *mapping)
     mapping->executable = line[3] == 'x';
     strtoull(line + strlen(" r-xp "), &line, 16);
     unsigned major = (unsigned)strtoul(line, &line, 16),
-             minor = (unsigned)strtoul(line + 1, &line, 16);
+             minor = (unsigned)strtoul(line + (*line == ':'), &line, 16);
     mapping->device = makedev(major, minor);
     mapping->inode = strtoull(line, &line, 10);
     line[strcspn(line, "\n")] = '\0';
