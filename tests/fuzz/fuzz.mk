@@ -5,8 +5,10 @@ FUZZ_SECONDS ?= 300
 # 0 draws one.
 FUZZ_SEED ?= 0
 
-# A number too large for its integer type is undefined too, but not in UBSan's default set.
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,float-cast-overflow $(SANITIZERS) -Wno-unknown-warning-option
+# A number too large for its integer type is undefined too, but not in UBSan's default set. Clang's
+# check of pointers objects to NULL + 0, the end of every empty array here, which GCC and C2y allow.
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,float-cast-overflow $(SANITIZERS) \
+	-fno-sanitize=pointer-overflow -Wno-unknown-warning-option
 FUZZ_PRODUCT := $(BUILD)/obj/libproduct.a
 SHELL_FILES += $(wildcard tests/fuzz/*.sh)
 
@@ -19,7 +21,8 @@ $(FUZZ_PRODUCT): $(call objects,$(filter-out %/main.c spank/%,$(SOURCES)))
 $(BUILD)/bin/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/support.c) $(FUZZ_PRODUCT)
 	@mkdir -p $(@D)
 	@echo "  LD  $@"
-	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(SLURM_LIBS)
+	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(SLURM_LIBS) \
+		$$(sed -n 's/^STAND_IN(\(.*\));/-Wl,--wrap=\1/p' tests/fuzz/fuzz_$*.c)
 
 fuzz-programs: $(FUZZ:%=$(BUILD)/bin/fuzz_%) $(MODELS) $(DATA) $(PROFILES)
 

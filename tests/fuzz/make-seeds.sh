@@ -29,4 +29,38 @@ compile executable -Wl,-rpath,'$ORIGIN/../lib:/nowhere'
 compile stripped -s -no-pie -Wl,-z,noseparate-code
 compile library -shared -fPIC -Wl,-soname,libseed.so.1
 
+compile object.o -c
+ar rcD "$corpus/elf/archive" "$corpus/elf/object.o"
+seed memory_image "$corpus"/elf/{executable,stripped,library}
+truncate -s '>4096' "$corpus"/memory_image/{executable,stripped,library}
+
+frozen=$root/tests/frozen/1
+seed model "$frozen"/*.model
+seed archive "$frozen"/archive/*/*.jsonl
+seed series "$frozen"/*.csv
 seed settings "$root/etc/jobident.conf"
+seed indicators "$root/etc/indicators.conf"
+seed profile "$root"/etc/profiles/*.conf
+
+mkdir -p "$corpus"/{fingerprints,template,sockets,spool,examination,perf,prometheus,ldms}
+# The target knows no toolchain, and this is the hash of nothing.
+sed 's/"toolchain":"[0-9a-f]*"/"toolchain":"2d06800538d394c2"/' "$frozen/fingerprints.jsonl" >"$corpus/fingerprints/saved"
+for chat in slack teams; do
+    { tr -d '\n' <"$root/etc/$chat.json" && echo && tail -n 1 "$root/tests/fuzz/seeds/template/own"; } >"$corpus/template/$chat"
+done
+{ printf '\1\0\0\0\7' && head -c 1400 /dev/zero; } | tee "$corpus/spool/task" >"$corpus/sockets/task"
+printf '\0\0\0\0\0\0\0\2{}' >"$corpus/sockets/peer"
+head -c 5000 /dev/zero >"$corpus/examination/sound"
+printf '\12\1%094d' 1 2 >"$corpus/perf/mappings"
+
+samples=$(for time in {1005..1200..5}; do printf '[%d,"%d"],' "$time" $((time * time % 97)); done)
+printf '{"data":{"result":[{"metric":{"gpu":"a"},"values":[%s]},{"metric":{"gpu":"b"},"values":[%s]}]}}' \
+    "${samples%,}" "${samples%,}" >"$corpus/prometheus/answer"
+
+header='#Time,Time_usec,ProducerName,component_id,pgfault,nr_dirty.value'
+rows=$(for time in {990..1210..10}; do echo "$time.5,500000,n1,1,$((time * time)),$((time % 7))"; done)
+printf '%s\n%s\n' "$header" "$rows" >"$corpus/ldms/header-within"
+printf '%s\n\f%s\n' "$rows" "$header" >"$corpus/ldms/header-apart"
+# Long enough to be searched by bisection.
+awk -v header="$header" 'BEGIN { print header; for (t = 0; t < 1300; t++) for (n = 1; n < 4; n++) print t ",0,n" n ",1," t "," n }' \
+    >"$corpus/ldms/long"

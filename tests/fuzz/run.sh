@@ -7,6 +7,7 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1") seconds=$2 seed=$3
 shift 3
+cd "$here/../.."
 each=$((seconds / $# > 1 ? seconds / $# : 1))
 export UBSAN_OPTIONS=print_stacktrace=1
 TIMEFORMAT='%R %U %S'
@@ -37,7 +38,7 @@ for name; do
         }' "$log"
     if [ -n "$result" ]; then
         status=1
-        grep -v '^#[0-9]\|^INFO\|^stat::' "$log" | tail -n 100 | cut -c-200 >&2
+        { grep -E 'ERROR|runtime error|not true|^ +#[0-9] |written to' "$log" || tail "$log"; } >&2
     fi
 done
 exit $status

@@ -2,10 +2,9 @@
 
 #include <fcntl.h>
 #include <sanitizer/common_interface_defs.h>
+#include <sys/mman.h>
 
 #include "common/learn/random.h"
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 void fuzz_fail(const char *condition, const char *file, int line)
 {
@@ -49,6 +48,13 @@ struct path fuzz_file(const char *name, const void *data, size_t size)
     AUTO_CLOSE int fd = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     REQUIRE(write_all(fd, data, size) == 0 && ftruncate(fd, (off_t)size) == 0);
     return path;
+}
+
+int fuzz_descriptor(const uint8_t *data, size_t size)
+{
+    int fd = memfd_create("input", MFD_CLOEXEC);
+    REQUIRE(write_all(fd, data, size) == 0);
+    return fd;
 }
 
 /* Where a value stands: under a key, or else at an index. */

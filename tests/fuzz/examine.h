@@ -1,0 +1,28 @@
+/* All that is done with an ELF file once it is open. */
+#pragma once
+
+#include "common/classify/static_classify.h"
+#include "common/classify/traits.h"
+#include "common/fingerprint/stored.h"
+#include "tests/fuzz/fuzz.h"
+
+static inline void fuzz_examine(const struct elf_file *file)
+{
+    static struct static_model model;
+    static struct indicators *indicators;
+    struct error err;
+    if (!indicators) {
+        REQUIRE(static_model_open(&model, FROZEN "static.model", &err) == 0);
+        REQUIRE(indicators_load(&indicators, "", &err) == 0);
+    }
+    elf_file_is_module(file);
+    for (size_t i = 0; i < file->needed_count; i++)
+        static_model_has_library(&model, base_name(file->needed[i]));
+    struct fingerprint fingerprint;
+    if (fingerprint_compute(file, model.toolchain, &fingerprint, &err) < 0)
+        return;
+    struct reason why;
+    struct verdict verdict = static_classify(&model, &fingerprint, &why);
+    traits_add(&verdict, indicators, file, &why);
+    REQUIRE(fingerprint_is_sound(&fingerprint) && verdict_is_sound(&verdict));
+}

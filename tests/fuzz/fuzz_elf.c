@@ -1,0 +1,17 @@
+/* A user's file, as the worker examines it; or a toolchain's static library. */
+#include "tests/fuzz/examine.h"
+
+static void ignore_token(void *context, enum token_set set, uint32_t token)
+{
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    AUTO_CLOSE int fd = fuzz_descriptor(data, size);
+    tokens_of_archive(fd, (struct token_sink){.take = ignore_token});
+    struct error err;
+    AUTO(elf_file_close) struct elf_file file;
+    if (elf_file_open(&file, fd, &err) == 0)
+        fuzz_examine(&file);
+    return 0;
+}
