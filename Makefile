@@ -26,16 +26,17 @@ COMMON := $(BUILD)/obj/libcommon.a
 LIBEXEC := $(BUILD)/libexec/jobident
 PLUGIN := $(BUILD)/lib/jobident/jobident.so
 COMMANDS := $(BUILD)/bin/jobident $(BUILD)/bin/jobident-test-miner
-HELPERS := $(addprefix $(LIBEXEC)/jobident-,agent worker probe alerter labeller annotator prolog epilog)
+HELPERS := $(addprefix $(LIBEXEC)/jobident-,agent worker probe alerter labeller annotator doctor prolog epilog)
 MODELS := $(patsubst models/%,$(BUILD)/share/jobident/%,$(wildcard models/*.model))
 DATA := $(addprefix $(BUILD)/share/jobident/,indicators.conf slack.json teams.json)
 PROFILES := $(patsubst etc/%,$(BUILD)/share/jobident/%,$(wildcard etc/profiles/*.conf))
-SOURCES := $(wildcard decoy/*.c common/*/*.c spank/*.c prolog/*.c agent/*.c agent/*/*.c alerter/*.c epilog/*.c epilog/*/*.c cli/*.c cli/*/*.c)
+MANUAL := $(BUILD)/share/man
+SOURCES := $(wildcard decoy/*.c common/*/*.c spank/*.c prolog/*.c agent/*.c agent/*/*.c alerter/*.c doctor/*.c epilog/*.c epilog/*/*.c cli/*.c cli/*/*.c)
 
 .PHONY: all install uninstall clean demo models bench FORCE
 .DELETE_ON_ERROR:
 
-all: $(COMMANDS) $(PLUGIN) $(HELPERS) $(MODELS) $(DATA) $(PROFILES)
+all: $(COMMANDS) $(PLUGIN) $(HELPERS) $(MODELS) $(DATA) $(PROFILES) $(MANUAL)/man1/jobident.1
 
 $(BUILD)/build_options.h: FORCE
 	@mkdir -p $(@D)
@@ -62,7 +63,8 @@ $(LIBEXEC)/jobident-epilog: $(call objects,epilog/main.c) $(COMMON)
 $(LIBEXEC)/jobident-labeller: $(filter-out %/main.o,$(call objects,epilog/*.c)) $(COMMON)
 $(LIBEXEC)/jobident-annotator: $(call objects,epilog/annotator/*.c epilog/merge.c epilog/publish.c) $(COMMON)
 $(LIBEXEC)/jobident-alerter: $(call objects,alerter/*.c) $(COMMON)
-$(addprefix $(LIBEXEC)/jobident-,labeller annotator alerter): LIBS += $(SLURM_LIBS)
+$(LIBEXEC)/jobident-doctor: $(call objects,doctor/*.c) $(COMMON)
+$(addprefix $(LIBEXEC)/jobident-,labeller annotator alerter doctor): LIBS += $(SLURM_LIBS)
 $(COMMANDS) $(HELPERS):
 	@mkdir -p $(@D)
 	@echo "  LD  $@"
@@ -81,24 +83,44 @@ $(DATA) $(PROFILES): $(BUILD)/share/jobident/%: etc/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-# install(1) replaces a file rather than writing into it, so running jobs keep the old one.
+# It writes all the pages, and this one last.
+$(MANUAL)/man1/jobident.1: $(COMMANDS) etc/jobident.conf $(wildcard packaging/manual/*)
+	@echo "  MAN $(MANUAL)"
+	@packaging/manual/write-pages.sh $(BUILD)
+
+TOP = $(DESTDIR)$(prefix)
+CONFIGURATION_DIR = $(or $(sysconfdir),$(patsubst /usr/etc,/etc,$(abspath $(prefix))/etc))
+LOCALISE = sed -e 's|/usr/local/etc|@ETC@|g; s|/usr/local|@PREFIX@|g' \
+	-e 's|@ETC@|$(CONFIGURATION_DIR)|g; s|@PREFIX@|$(abspath $(prefix))|g'
+# $(call put,MODE,DIRECTORY,FILES) renames the files into place, so that a job which starts
+# meanwhile meets the old one or the new, and never half of one.
+put = install -D -m $(1) -t '$(TOP)/$(2)/.new' $(3) && mv -f '$(TOP)/$(2)/.new'/* '$(TOP)/$(2)' && \
+	rmdir '$(TOP)/$(2)/.new'
+
+# Slurm prints errors for a plugin that is missing, but not for a missing include. So the file that
+# names the plugin comes after it, and goes before it.
 install: all
-	install -D -m 755 -t '$(DESTDIR)$(prefix)/bin' $(COMMANDS)
-	install -D -m 755 -t '$(DESTDIR)$(prefix)/lib/jobident' $(PLUGIN)
-	install -D -m 755 -t '$(DESTDIR)$(prefix)/libexec/jobident' $(HELPERS)
-	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/jobident' $(MODELS) $(DATA) etc/jobident.conf
-	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/jobident/profiles' $(PROFILES)
-	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/doc/jobident' README.md LICENSE docs/*.md
-	install -D -m 644 -t '$(DESTDIR)$(prefix)/lib/systemd/system' etc/jobident-train.service etc/jobident-train.timer
-	sed -i 's|@PREFIX@|$(abspath $(prefix))|' '$(DESTDIR)$(prefix)/lib/systemd/system/jobident-train.service'
-	echo 'optional $(abspath $(prefix)/lib/jobident/jobident.so)' \
-		>'$(DESTDIR)$(prefix)/share/jobident/plugstack.conf'
-	chmod 644 '$(DESTDIR)$(prefix)/share/jobident/plugstack.conf'
+	$(call put,644,share/jobident,$(MODELS) $(DATA))
+	$(call put,644,share/jobident/profiles,$(PROFILES))
+	$(call put,755,libexec/jobident,$(HELPERS))
+	$(call put,755,lib/jobident,$(PLUGIN))
+	$(call put,755,bin,$(COMMANDS))
+	install -D -m 644 -t '$(TOP)/share/doc/jobident' README.md LICENSE $(wildcard docs/*.*)
+	install -D -m 644 -t '$(TOP)/share/man/man1' $(MANUAL)/man1/*
+	install -D -m 644 packaging/completion.bash '$(TOP)/share/bash-completion/completions/jobident'
+	install -D -m 644 -t '$(TOP)/lib/systemd/system' etc/jobident-train.service etc/jobident-train.timer
+	install -D -m 644 -t '$(TOP)/share/man/man5' $(MANUAL)/man5/*
+	install -m 644 etc/jobident.conf '$(TOP)/share/jobident'
+	$(LOCALISE) -i '$(TOP)/lib/systemd/system/jobident-train.service' \
+		'$(TOP)/share/jobident/jobident.conf' '$(TOP)/share/man/man5/jobident.conf.5'
+	cd '$(TOP)/share/jobident' && echo 'optional $(abspath $(prefix))/lib/jobident/jobident.so' >.line && \
+		chmod 644 .line && mv -f .line plugstack.conf
 
 uninstall:
-	rm -rf '$(DESTDIR)$(prefix)/bin/jobident' '$(DESTDIR)$(prefix)/bin/jobident-test-miner' \
-		'$(DESTDIR)$(prefix)'/lib/systemd/system/jobident-train.* \
-		$(foreach dir,lib libexec share share/doc,'$(DESTDIR)$(prefix)/$(dir)/jobident')
+	rm -f '$(TOP)/share/jobident/plugstack.conf'
+	rm -rf '$(TOP)/bin/jobident' '$(TOP)/bin/jobident-test-miner' '$(TOP)'/lib/systemd/system/jobident-train.* \
+		'$(TOP)'/share/man/man[15]/jobident[-.]* '$(TOP)/share/bash-completion/completions/jobident' \
+		$(foreach dir,lib libexec share share/doc,'$(TOP)/$(dir)/jobident')
 
 clean:
 	rm -rf $(BUILD)
@@ -136,4 +158,5 @@ bench:
 	@bench/unwanted.sh $(BUILD) $(CORPUS) $(BUILD)/lookalikes
 
 include tests/tests.mk $(wildcard tests/*/*.mk packaging/*.mk)
+C_FILES += $(wildcard doctor/*.h)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -1,0 +1,52 @@
+#include "common/slurm/site.h"
+
+#include <string.h>
+
+#include "common/base/scope.h"
+#include "common/base/text.h"
+#include "common/slurm/releases.h"
+
+/* libslurm exports these, but its public headers don't declare them. */
+extern slurm_conf_t slurm_conf;
+char *slurm_conf_get_nodename(const char *host);
+char *slurm_get_extra_conf_path(const char *name);
+
+static void release_text(char **text)
+{
+    slurm_xfree((void **)text);
+}
+
+/* In the order in which slurmd looks for itself. */
+static char *node_of_host(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    char *node = slurm_conf_get_nodename(path_of("%.*s", (int)strcspn(host, "."), host).text);
+    return node ?: slurm_conf_get_nodename(host) ?: slurm_conf_get_nodename("localhost");
+}
+
+void site_read(struct site *site)
+{
+    AUTO(release_text) char *usual = slurm_get_extra_conf_path("plugstack.conf");
+    AUTO(release_text) char *node = node_of_host();
+    *site = (struct site){
+        .plugstack = path_of("%s", slurm_conf.plugstack ?: usual),
+        .plugin_dirs = path_of("%s", slurm_conf.plugindir ?: ""),
+        .slurmd_user = slurm_conf.slurmd_user_id,
+        .has_slurmdbd = strstr(slurm_conf.accounting_storage_type ?: "", "slurmdbd"),
+    };
+    SET_TEXT(site->cluster, slurm_conf.cluster_name ?: "");
+    SET_TEXT(site->node, node ?: "");
+}
+
+uint32_t site_next_job(struct error *err)
+{
+    slurm_conf_t *configuration = NULL;
+    if (slurm_load_ctl_conf(0, &configuration) != SLURM_SUCCESS) {
+        error_set(err, "cannot reach slurmctld: %s", slurm_strerror(errno));
+        return 0;
+    }
+    uint32_t next = configuration->next_job_id;
+    slurm_free_ctl_conf(configuration);
+    return next;
+}

@@ -1,0 +1,21 @@
+/* How Slurm is set up, by this host's slurm.conf. Call slurm_client_init() first. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "common/base/settings.h"
+
+struct site {
+    char cluster[NAME_SIZE];
+    char node[NAME_SIZE]; /* this host's name as a node, or "" */
+    struct path plugstack, plugin_dirs;
+    uid_t slurmd_user;
+    bool has_slurmdbd;
+};
+
+/* Asks no daemon. */
+void site_read(struct site *site);
+
+/* Asks the controller. Gives 0 where that fails. */
+uint32_t site_next_job(struct error *err);

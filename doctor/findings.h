@@ -1,0 +1,30 @@
+/* What one check has found.
+ *
+ * A health check drains a node for a failure, so only what leaves this node's jobs unwatched, or
+ * puts an error before its users, is one. All that merely delays or weakens labels and alerts is a
+ * warning, and so is a service that is down: it would fail every node at once.
+ */
+#pragma once
+
+#include <stddef.h>
+
+enum status { STATUS_OK, STATUS_SKIP, STATUS_WARN, STATUS_FAIL };
+
+enum { MOST_FINDINGS = 12, FINDING_SIZE = 2048 };
+
+/* It holds no pointer. */
+struct findings {
+    size_t count;
+    struct finding {
+        enum status status;
+        char message[FINDING_SIZE], advice[FINDING_SIZE];
+    } all[MOST_FINDINGS];
+};
+
+/* As in printf, %m is the current errno. */
+void found(struct findings *findings, enum status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Says how to mend the last finding. Every warning and failure gets this. */
+void advise(struct findings *findings, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
