@@ -157,6 +157,12 @@ void check_settings(struct host *host, struct findings *findings)
     const struct settings *settings = &host->node.settings;
     struct error err;
     if (load_settings(host, &err) < 0) {
+        if (!sees_node(host) && access(host->configuration.text, R_OK) < 0 && errno == EACCES) {
+            found(findings, STATUS_WARN, "%s: %m", host->configuration.text);
+            advise(findings, "let all users read it, as jobident's commands need; secrets belong "
+                             "in files of their own");
+            return;
+        }
         found(findings, STATUS_WARN, "%s", err.text);
         advise(findings, "correct it; until then comments say none:bad-setting, and no job is "
                          "stopped. See jobident.conf(5)");
