@@ -12,7 +12,8 @@ setup() {
     mv "stage$PWD/final" final
     like "$(cat final/share/jobident/plugstack.conf)" "optional $PWD/final/lib/jobident/jobident.so"
     grep -qx "ExecStart=$PWD/final/bin/jobident train dynamic --from-archive" final/lib/systemd/system/jobident-train.service
-    like "$(find final -type l)" ''
+    grep -qx "#off_file = $PWD/final/etc/jobident.off" final/share/jobident/jobident.conf
+    like "$(find final -type l -o -name '.*')" ''
     like "$(final/bin/jobident classify --json "$(command -v bwa)" | jq -r .label)" bwa
 
     # Its models and its configuration are the ones under its own prefix.
@@ -21,6 +22,19 @@ setup() {
     refuses 1 "$PWD/final/share/jobident/static.model: No such file or directory" classify /bin/true
     mkdir final/etc && echo nonsense >final/etc/jobident.conf
     refuses 1 "$PWD/final/etc/jobident.conf:1: .*" classify /bin/true
+}
+
+@test "the installed pages and completion know every setting, and uninstalling leaves no file" {
+    MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" prefix="$PWD/usr"
+    page=$(MANPATH=$PWD/usr/share/man MANWIDTH=300 man 5 jobident.conf)
+    offered=$(PATH=$PWD/usr/bin:$PATH bash -c 'source usr/share/bash-completion/completions/jobident
+        COMP_WORDS=(jobident hash --set "") COMP_CWORD=3; _jobident; echo " ${COMPREPLY[*]} "')
+    while read -r key; do
+        like "$page" ".* $key = .*"
+        like "$offered" ".* $key= .*"
+    done < <(grep -oP '\{KEY\(\K[a-z_0-9]+' "$ROOT/common/base/settings.c")
+    MAKEFLAGS='' make -s -C "$ROOT" uninstall prefix="$PWD/usr"
+    like "$(find usr -type f)" ''
 }
 
 @test "the annotated configuration lists every setting, and holds no bad one" {
