@@ -32,6 +32,10 @@ static inline void release_hosts(slurm_hosts *hosts)
 #define WHOLE_JOB(id) (id)
 #endif
 
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#define slurm_free_ctl_conf slurm_free_conf
+#endif
+
 /* libslurm exports these, but its public headers don't declare them. A release without them fails
  * to link. */
 int slurm_forward_data(char **nodelist, char *address, uint32_t len, const char *data);
