@@ -1,5 +1,6 @@
 #include "agent/agent.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,22 +9,24 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "agent/checkpoint.h"
 #include "agent/errands.h"
 #include "agent/examiner.h"
 #include "agent/heartbeat.h"
 #include "agent/sampling.h"
 #include "agent/sentry.h"
 #include "agent/sockets.h"
+#include "agent/upkeep.h"
 #include "agent/watcher.h"
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
-#include "common/base/install.h"
 #include "common/base/text.h"
 #include "common/node/log.h"
 
-static const double ROUND = 0.1;            /* while jobs have processes */
+static const double ROUND = 0.1;            /* while something is under way */
 static const double SHORTEST_ROUND = 0.005; /* however many execs there are */
-static const double VERDICT_WAIT = 90;      /* for an ended job's files */
+static const double DISK_PAUSE = 5;
+static const double VERDICT_WAIT = 90; /* for an ended job's files */
 
 /* It needs little time, but at once: events are lost, and files gone, while it waits for a CPU. */
 enum { NICENESS = -10 };
@@ -37,6 +40,7 @@ struct agent {
     int spool_changes, child_signals;
     bool spool_gone;
     struct errands errands;
+    struct upkeep upkeep;
     struct stragglers stragglers;
     size_t alerts, skipped; /* the second of jobs that have gone */
     double heartbeat_at;    /* the last one */
@@ -50,6 +54,8 @@ static void drop_job(struct agent *agent, struct job *job)
     agent->skipped += job->programs.files.skipped + job->programs.files.unexamined;
     TAILQ_REMOVE(&agent->jobs, job, link);
     job_destroy(job);
+    if (TAILQ_EMPTY(&agent->jobs))
+        malloc_trim(0);
 }
 
 static struct job *job_of_entry(struct agent *agent, enum stage stage, const struct dirent *entry)
@@ -64,8 +70,12 @@ static struct job *job_of_entry(struct agent *agent, enum stage stage, const str
             return job;
     reload_settings(agent->node);
     job = job_open(agent->node, stage, entry->d_name);
-    if (job)
-        TAILQ_INSERT_TAIL(&agent->jobs, job, link);
+    if (!job)
+        return NULL;
+    TAILQ_INSERT_TAIL(&agent->jobs, job, link);
+    watcher_add_job(&agent->watcher, job);
+    if (stage == RUNNING)
+        examiner_prepare(&agent->examiner, agent->node);
     return job;
 }
 
@@ -77,6 +87,10 @@ static void read_spool(struct agent *agent)
         AUTO(listing_free) struct listing listing = spool_list(agent->node, stage);
         for (size_t i = 0; i < listing.count; i++) {
             struct job *job = job_of_entry(agent, stage, listing.entries[i]);
+            struct error err;
+            if (job && stage == RUNNING && job->began == 0 &&
+                spool_abandon_job(agent->node, job->id, &err) < 0)
+                log_problem(agent->node, "%s", err.text);
             if (job && stage == ENDED && !job->ended_name[0]) {
                 SET_TEXT(job->ended_name, listing.entries[i]->d_name);
                 job->ended_at = monotonic_now();
@@ -131,37 +145,54 @@ static void make_room(const struct agent *agent, struct job *job, double now)
 /* A process that has just started can't wait for the next round: it might be gone by then. */
 static double next_reading(const struct job *job, double now)
 {
-    double next = now + ROUND;
+    double next = job->stopped_at > 0 ? now + ROUND : INFINITY;
     const struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job)
-        if (!process->reaped && now - process->since < ROUND)
-            next = fmin(next, fmax(process_due_at(process), now + SHORTEST_ROUND));
+    TAILQ_FOREACH (process, &job->processes, in_job) {
+        bool is_young = !process->reaped && now - process->since < ROUND;
+        next = fmin(next, fmax(process_due_at(process), now + (is_young ? SHORTEST_ROUND : ROUND)));
+    }
     return next;
 }
 
-/* Gives the time at which the job next needs attention. */
-static double tend_job(struct agent *agent, struct job *job, double now)
+static double tend_ended_job(struct agent *agent, struct job *job, double now)
 {
-    agent->alerts += sentry_tend(agent->node, &agent->watcher.processes, job, now);
-    double next_sample = sampling_tend(job, &agent->jobs, &agent->stragglers, agent->node, now);
-    if (!job->ended_name[0]) {
-        make_room(agent, job, now);
-        if (TAILQ_EMPTY(&job->processes))
-            return INFINITY;
-        early_tend(job, &agent->jobs, agent->node);
-        return fmin(next_sample, next_reading(job, now));
-    }
     /* Its last events are in only once a round has begun after its end. */
     if (now < job->ended_at)
         return now;
     watcher_end_job(&agent->watcher, job, now);
     if (job->programs.files.unexamined && now < job->ended_at + VERDICT_WAIT)
         return now + ROUND;
+    if (now < job->hand_over_at)
+        return job->hand_over_at;
     struct error err;
-    if (job_hand_over(agent->node, job, &err) < 0)
+    if (job_hand_over(agent->node, job, &err) < 0 &&
+        access(spool_path(agent->node, ENDED, job->ended_name).text, F_OK) == 0) {
         log_problem(agent->node, "%s", err.text);
+        files_release(&job->programs.files);
+        job->hand_over_at = now + DISK_PAUSE;
+        return job->hand_over_at;
+    }
     drop_job(agent, job);
     return INFINITY;
+}
+
+/* Gives the time at which the job next needs attention. */
+static double tend_job(struct agent *agent, struct job *job, double now)
+{
+    size_t alerts = sentry_tend(agent->node, &agent->watcher.processes, job, now);
+    agent->alerts += alerts;
+    double next = sampling_tend(job, &agent->jobs, &agent->stragglers, agent->node, now);
+    if (job->ended_name[0])
+        return tend_ended_job(agent, job, now);
+    make_room(agent, job, now);
+    if (alerts)
+        job->checkpoint_at = now;
+    next = fmin(next, checkpoint_tend(agent->node, job, now));
+    if (TAILQ_EMPTY(&job->processes))
+        return fmin(next, upkeep_idle_job(agent->node, job, now));
+    job->audit_at = 0;
+    early_tend(job, &agent->jobs, agent->node);
+    return fmin(next, next_reading(job, now));
 }
 
 static void reap_children(struct agent *agent, double now)
@@ -221,6 +252,7 @@ static double run_round(struct agent *agent)
     watcher_enable(&agent->watcher, !TAILQ_EMPTY(&agent->jobs));
     receive_from_peers(&agent->peers, agent->node);
     reap_children(agent, now);
+    next = fmin(next, upkeep_tend(&agent->upkeep, agent->node, now));
     next = fmin(next, errands_tend(&agent->errands, agent->node, now));
     return fmin(next, tend_heartbeat(agent, now));
 }
@@ -233,9 +265,13 @@ static int milliseconds_until(double time)
 static void wait_until(const struct agent *agent, double time)
 {
     const struct perf *perf = agent->watcher.perf;
-    int sources[] = {agent->spool_changes,    agent->child_signals,
-                     agent->tasks.epoll,      agent->peers.epoll,
-                     agent->errands.arrivals, perf ? perf_descriptor(perf) : -1};
+    int sources[] = {agent->spool_changes,
+                     agent->child_signals,
+                     agent->tasks.epoll,
+                     agent->peers.epoll,
+                     agent->errands.arrivals,
+                     agent->upkeep.changes,
+                     perf ? perf_descriptor(perf) : -1};
     struct pollfd waits[LANES + COUNT(sources)];
     for (size_t i = 0; i < COUNT(waits); i++)
         waits[i] =
@@ -270,11 +306,26 @@ static int open_sources(struct agent *agent, struct error *err)
     return server_init(&agent->peers, AGENT_PEERS, err);
 }
 
-static bool is_outdated(void)
+/* What is on its way to a verdict is in no checkpoint. */
+static bool is_busy(const struct agent *agent)
 {
-    struct stat running;
-    return stat("/proc/self/exe", &running) == 0 && running.st_nlink == 0 &&
-           access(installed_program("jobident-agent").text, X_OK) == 0;
+    const struct job *job;
+    TAILQ_FOREACH (job, &agent->jobs, link)
+        if (job->programs.files.unexamined || job->stopped_at > 0)
+            return true;
+    return agent->tasks.connections > 0;
+}
+
+static void leave_jobs_to_successor(struct agent *agent)
+{
+    double now = monotonic_now();
+    struct job *job;
+    TAILQ_FOREACH (job, &agent->jobs, link) {
+        struct process *process;
+        TAILQ_FOREACH (process, &job->processes, in_job)
+            process_read_clock(process, now);
+        checkpoint_write(agent->node, job, now);
+    }
 }
 
 enum agent_end agent_run(struct node *node, struct error *err)
@@ -287,6 +338,7 @@ enum agent_end agent_run(struct node *node, struct error *err)
     reload_settings(node);
     if (open_sources(agent, err) < 0)
         return AGENT_FAILED;
+    upkeep_init(&agent->upkeep, node);
     watcher_init(&agent->watcher, node, &agent->jobs);
     read_spool(agent);
     close(AGENT_READY);
@@ -294,8 +346,12 @@ enum agent_end agent_run(struct node *node, struct error *err)
         double next = run_round(agent);
         if (agent->spool_gone)
             return AGENT_DISMISSED;
-        if (TAILQ_EMPTY(&agent->jobs) && is_outdated())
-            return AGENT_OUTDATED;
+        enum program_state program =
+            upkeep_program(&agent->upkeep, is_busy(agent), monotonic_now());
+        if (program != PROGRAM_SAME) {
+            leave_jobs_to_successor(agent);
+            return program == PROGRAM_REPLACED ? AGENT_OUTDATED : AGENT_DISMISSED;
+        }
         wait_until(agent, next);
     }
 }

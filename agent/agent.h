@@ -8,9 +8,9 @@
 enum { AGENT_TASKS = 3, AGENT_PEERS = 4, AGENT_READY = 5 };
 
 enum agent_end {
-    AGENT_DISMISSED, /* the state directory has been removed */
+    AGENT_DISMISSED, /* the state directory or its program has been removed */
     AGENT_FAILED,
-    AGENT_OUTDATED, /* its program has been replaced, and no job is on the node */
+    AGENT_OUTDATED, /* its program has been replaced */
 };
 
 /* Closes AGENT_READY once it watches. */

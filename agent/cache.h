@@ -19,6 +19,7 @@ struct cache_key {
     struct file_state file;
     struct knowledge_state knowledge;
     uint64_t is_library;
+    uint64_t only_for; /* a uid plus one, or 0 for all users */
 };
 
 struct file_state file_state_of(const struct stat *status);

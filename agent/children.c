@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "common/base/alloc.h"
 #include "common/base/files.h"
@@ -43,4 +44,14 @@ pid_t child_fork(const int *kept, size_t count)
             close(FIRST_KEPT + (int)i);
     close_descriptors_from(end);
     return 0;
+}
+
+struct fate child_fate(int status)
+{
+    struct fate fate = {"could not be run"};
+    if (WIFSIGNALED(status))
+        snprintf(fate.text, sizeof fate.text, "was killed by signal %d", WTERMSIG(status));
+    else if (WEXITSTATUS(status) != 127)
+        snprintf(fate.text, sizeof fate.text, "ended with status %d", WEXITSTATUS(status));
+    return fate;
 }

@@ -10,3 +10,9 @@
 pid_t child_fork(const int *kept, size_t count);
 
 void close_descriptors_from(int first);
+
+/* Such as "was killed by signal 9", from a wait status. */
+struct fate {
+    char text[48];
+};
+struct fate child_fate(int status);

@@ -45,8 +45,8 @@ void early_note_end(struct job *job, pid_t child)
         return;
     early->child = 0;
     struct error ignored;
-    AUTO_JSON json_object *part = json_load(
-        path_of("/proc/self/fd/%d/" EARLY_FILE, job->sampler.entry).text, SPOOL_FORMAT, &ignored);
+    AUTO_JSON json_object *part =
+        json_load(path_of("%s/" EARLY_FILE, job_entry(job).text).text, SPOOL_FORMAT, &ignored);
     early->verdict = verdict_from_json(json_member(part, "dynamic"));
     SET_TEXT(early->model, json_text(part, "dynamic_model"));
     early->is_done = verdict_is_examined(&early->verdict);

@@ -19,6 +19,7 @@ static const struct {
     {"jobident-alerter", "order", {ORDERS, ORDERS}},
     {"jobident-alerter", "file", {FILINGS, FILINGS}},
     {"jobident-alerter", "post", {POSTS, POSTS}},
+    {"jobident-labeller", "archive", {RECORDS, RECORDS}},
     {"jobident-labeller", NULL, {READY, INBOX}},
 };
 
@@ -99,7 +100,7 @@ void errands_note_end(struct errands *errands, const struct node *node, pid_t ch
         else
             postpone(errand, now);
         if (status != 0 && !(WIFEXITED(status) && WEXITSTATUS(status) == EXIT_WORK_LEFT))
-            log_problem(node, "%s ended with wait status %d, and will be started again",
-                        installed_program(KINDS[i].program).text, status);
+            log_problem(node, "%s %s, and will be started again",
+                        installed_program(KINDS[i].program).text, child_fate(status).text);
     }
 }

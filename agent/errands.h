@@ -1,13 +1,13 @@
-/* The agent's children that work through the spool: the labeller, and an alerter for each of its
- * queues, so that a slow destination delays no other. Each is started when something arrives for
- * it, and again after a growing pause while it fails. */
+/* The agent's children that work through the spool: the labeller, one for the archive, and an
+ * alerter for each of its queues, so that a slow destination delays no other. Each is started when
+ * something arrives for it, and again after a growing pause while it fails. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "common/node/node.h"
 
-enum { ERRANDS = 5 };
+enum { ERRANDS = 6 };
 
 struct errands {
     int arrivals; /* readable when something has arrived */

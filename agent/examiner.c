@@ -9,11 +9,13 @@
 #include "agent/children.h"
 #include "agent/opener.h"
 #include "agent/policy.h"
+#include "agent/processes.h"
+#include "agent/procfs.h"
 #include "common/base/clock.h"
 #include "common/node/channel.h"
 #include "common/node/log.h"
 
-enum { ANSWER_WAIT = 60, IDLE_WAIT = 30, MOST_PROBLEMS_LOGGED = 20 };
+enum { IDLE_WAIT = 30, MOST_PROBLEMS_LOGGED = 20 };
 static const double SLOW_ANSWER = 0.1;
 
 void examiner_init(struct examiner *examiner)
@@ -79,7 +81,7 @@ static void take_answer(struct examiner *examiner, struct lane *lane, const stru
         settle(examiner, lane, node, &result);
     } else if (!silent) {
         give_up(examiner, lane, node, "the opener ended without an answer");
-    } else if (lane->busy && waited >= ANSWER_WAIT) {
+    } else if (lane->busy && waited >= node->settings.read_wait) {
         kill(-lane->opener, SIGKILL);
         give_up(examiner, lane, node, "reading it took too long");
     } else if (!lane->busy && waited >= IDLE_WAIT) {
@@ -96,6 +98,7 @@ static void ask(struct examiner *examiner, struct lane *lane, struct node *node,
         .by_path = file->handle_is_root,
         .inode = file->id.inode,
         .used_at = file->used_at,
+        .modified = file->modified,
         .unpacked_in = file->is_examined ? file->latest_pid : 0,
         .is_fileless = file->is_fileless,
         .path = path_of("%s", file->path),
@@ -159,17 +162,44 @@ static bool ask_next(struct examiner *examiner, struct node *node, struct job_li
     return false;
 }
 
+static void retry_failures(struct job *job, double pause, double now)
+{
+    const struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job) {
+        struct file *file = process->program ? process->program->executable : NULL;
+        if (!file || !file_needs_retry(file, pause, now))
+            continue;
+        AUTO_CLOSE int handle = proc_open_executable(process->pid);
+        if (handle_has_inode(handle, file->id.inode))
+            files_retry(&job->programs.files, file, take_descriptor(&handle));
+    }
+}
+
+void examiner_prepare(struct examiner *examiner, struct node *node)
+{
+    struct lane *first = examiner->lanes;
+    if (first->channel < 0)
+        start_opener(first, node);
+    if (!first->busy)
+        first->since = monotonic_now();
+}
+
 double examiner_advance(struct examiner *examiner, struct node *node, struct job_list *jobs)
 {
     for (struct lane *lane = examiner->lanes; lane < examiner->lanes + LANES; lane++)
         if (lane->channel >= 0)
             take_answer(examiner, lane, node);
     double now = monotonic_now(), next = INFINITY;
+    struct job *job;
+    TAILQ_FOREACH (job, jobs, link)
+        retry_failures(job, node->settings.read_wait, now);
     while (ask_next(examiner, node, jobs, now))
         continue;
+    TAILQ_FOREACH (job, jobs, link)
+        next = fmin(next, fmax(files_due_at(&job->programs.files, now), now + SLOW_ANSWER));
     for (const struct lane *lane = examiner->lanes; lane < examiner->lanes + LANES; lane++)
         if (lane->channel >= 0)
-            next = fmin(next, lane->since + (lane->busy ? ANSWER_WAIT : IDLE_WAIT));
+            next = fmin(next, lane->since + (lane->busy ? node->settings.read_wait : IDLE_WAIT));
     return next;
 }
 

@@ -26,6 +26,9 @@ struct examiner {
 
 void examiner_init(struct examiner *examiner);
 
+/* A job has come: starts an opener, so that its first task needn't wait for that. */
+void examiner_prepare(struct examiner *examiner, struct node *node);
+
 /* Takes answers, asks the next questions, and ends openers that are idle or stuck. Gives the time
  * at which it next has something to do of itself, or INFINITY. */
 double examiner_advance(struct examiner *examiner, struct node *node, struct job_list *jobs);

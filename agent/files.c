@@ -13,7 +13,7 @@
 /* Further files are opened by their paths, so that no job uses up the agent's descriptors. */
 enum { MOST_HANDLES = 1024, RESERVE = 512 };
 
-enum { MOST_UNPACK_TRIES = 64, SETTLING_TRIES = 3 };
+enum { MOST_UNPACK_TRIES = 64, SETTLING_TRIES = 3, MOST_RETRIES = 10 };
 static const double FIRST_UNPACK_PAUSE = 0.01, LAST_UNPACK_AGE = 60;
 
 /* CPU time that puts a file ahead of another in the queue. */
@@ -71,8 +71,8 @@ struct file *files_add_handle(struct files *files, int handle, bool is_busy)
     AUTO_CLOSE int owned = handle;
     /* Asking a network file system's server could block the agent. */
     struct statx status;
-    if (statx(handle, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO | STATX_CTIME | STATX_NLINK,
-              &status) < 0)
+    if (statx(handle, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+              STATX_INO | STATX_CTIME | STATX_MTIME | STATX_NLINK, &status) < 0)
         return NULL;
     struct file_id id = {makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
                          (uint64_t)status.stx_ctime.tv_sec * 1000000000 + status.stx_ctime.tv_nsec};
@@ -83,9 +83,11 @@ struct file *files_add_handle(struct files *files, int handle, bool is_busy)
     (void)!readlink(path_of("/proc/self/fd/%d", handle).text, path, sizeof path - 1);
     file = files_add(files, &(struct sighting){id, path, monotonic_now()}, false,
                      take_descriptor(&owned), 0, is_busy);
+    if (!file)
+        return NULL;
+    file->modified = (struct timespec){status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec};
     /* Some FUSE file systems count no links at all. */
-    if (file)
-        file->is_fileless = status.stx_nlink == 0 && strstr(path, " (deleted)");
+    file->is_fileless = status.stx_nlink == 0 && strstr(path, " (deleted)");
     return file;
 }
 
@@ -158,8 +160,42 @@ void files_set_examined(struct files *files, struct file *file,
     file->unpack_tries += is_of_memory;
     files->unexamined -= !is_of_memory;
     file->is_examined = true;
+    file->examined_at = monotonic_now();
     release_handle(files, file);
     plan_unpacking(file, monotonic_now());
+}
+
+bool file_needs_retry(const struct file *file, double pause, double now)
+{
+    return file->is_examined && !file->is_asked && file->retries < MOST_RETRIES &&
+           now >= file->examined_at + pause * (1 << file->retries) &&
+           (file->finding.problem[0] || !file->finding.model[0]) &&
+           file->finding.kind != FOUND_SCRIPT;
+}
+
+void files_retry(struct files *files, struct file *file, int handle)
+{
+    file->handle = handle;
+    file->handle_is_root = false;
+    file->is_examined = false;
+    file->retries++;
+    files->handles++;
+    files->unexamined++;
+}
+
+double files_due_at(const struct files *files, double now)
+{
+    double due = files->unexamined ? now : INFINITY;
+    for (size_t i = 0; i < files->count; i++)
+        if (files->all[i]->unpack_at > 0)
+            due = fmin(due, files->all[i]->unpack_at);
+    return due;
+}
+
+void files_release(struct files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        release_handle(files, files->all[i]);
 }
 
 bool file_is_settled(const struct file *file)

@@ -34,7 +34,8 @@ struct file {
     struct file_id id;
     bool is_library;
     char *path;
-    double used_at; /* wall time */
+    double used_at;           /* wall time */
+    struct timespec modified; /* when it was first seen; only with a handle of the file itself */
     /* O_PATH, until the file is examined: of the file, else of the root that `path` starts from,
      * else -1. */
     int handle;
@@ -43,6 +44,8 @@ struct file {
     struct lineage *first_user; /* kept only while it may be needed for an alert */
 
     bool is_examined, is_asked;
+    int retries;
+    double examined_at; /* monotonic */
     bool is_awaited;    /* a task won't start before its verdict */
     bool has_lasted;    /* a process has run it for a while, if only to wait for a GPU */
     double cpu_seconds; /* of the processes that have it */
@@ -89,6 +92,18 @@ struct file *files_next(const struct files *files, double now,
                         const void *context);
 void files_set_examined(struct files *files, struct file *file,
                         const struct examination *examination);
+
+/* An executable that could not be examined gets a few more tries, at growing intervals of `pause`,
+ * since a hung file system or a damaged model should not cost a long job its label. The second
+ * takes over an O_PATH descriptor. */
+bool file_needs_retry(const struct file *file, double pause, double now);
+void files_retry(struct files *files, struct file *file, int handle);
+
+/* The time at which some file next wants an opener, or INFINITY. */
+double files_due_at(const struct files *files, double now);
+
+/* Closes all their descriptors. */
+void files_release(struct files *files);
 
 /* Its verdict is in, and if it is packed, there has been time to look at its memory. */
 bool file_is_settled(const struct file *file);

@@ -1,15 +1,15 @@
 #include "agent/job.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <string.h>
 
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
-#include "common/base/text.h"
+#include "common/node/log.h"
 
 static void take_message(struct job *job, const struct task_message *message)
 {
+    job->has_user = true;
     job->user = message->user;
     job->array_job = message->array_job ? message->array_job : job->array_job;
     job->cgroup = message->cgroup.line[0] ? message->cgroup : job->cgroup;
@@ -19,7 +19,7 @@ static void take_message(struct job *job, const struct task_message *message)
  * their control group. */
 void job_learn(struct job *job, const struct task_message *message)
 {
-    if (message->cgroup.line[0] && !job->cgroup.line[0]) {
+    if (!job->has_user || (message->cgroup.line[0] && !job->cgroup.line[0])) {
         AUTO_CLOSE int fd =
             openat(job->sampler.entry, TASK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
         write_all(fd, message, sizeof *message);
@@ -37,16 +37,35 @@ static void recall_task(struct job *job)
     job->may_have_missed = true;
 }
 
-static double prolog_time(int entry)
+static json_object *recalled(const struct job *job, const char *key, json_object *otherwise)
 {
-    struct stat origin;
-    struct timespec uptime;
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    json_object *saved = json_member(job->earlier, key);
+    if (json_object_get_type(saved) != json_object_get_type(otherwise))
+        return otherwise;
+    json_object_put(otherwise);
+    return json_object_get(saved);
+}
+
+static void recall_programs(const struct node *node, struct job *job, const char *entry)
+{
+    struct path path = path_of("%s/" PROGRAMS_FILE, entry);
+    struct error err;
+    if (access(path.text, F_OK) == 0 && !(job->earlier = json_load(path.text, SPOOL_FORMAT, &err)))
+        log_problem(node, "%s", err.text);
+    job->first_task = json_number(job->earlier, "first_task");
+    job->may_have_missed |= job->earlier != NULL;
+    job->flagged = recalled(job, "flagged", json_object_new_array());
+    job->alerted = recalled(job, "alerted", json_object_new_object());
+}
+
+static double prolog_time(const struct job *job)
+{
+    struct stat status;
     /* The agent may see an entry before the prolog has filled it. */
-    if (fstatat(entry, ORIGIN_FILE, &origin, 0) < 0)
+    if (fstatat(job->sampler.entry, ORIGIN_FILE, &status, 0) < 0)
         return wall_now();
-    double time = seconds_of(origin.st_mtim);
-    return time > wall_now() - seconds_of(uptime) ? time : 0;
+    struct origin origin = job_origin(job);
+    return origin_is_before_boot(&origin) ? 0 : seconds_of(status.st_mtim);
 }
 
 struct job *job_open(const struct node *node, enum stage stage, const char *name)
@@ -59,30 +78,23 @@ struct job *job_open(const struct node *node, enum stage stage, const char *name
     struct job *job = xcalloc(1, sizeof *job);
     job->id = spool_parse_name(name).job;
     job->entry = status.st_ino;
-    job->began = prolog_time(entry);
+    job->opened_at = monotonic_now();
     TAILQ_INIT(&job->processes);
-    job->flagged = json_object_new_array();
-    job->alerted = json_object_new_object();
     sampler_init(&job->sampler, take_descriptor(&entry), node->settings.sample_interval);
+    job->began = prolog_time(job);
     recall_task(job);
+    recall_programs(node, job, spool_path(node, stage, name).text);
     return job;
+}
+
+struct path job_entry(const struct job *job)
+{
+    return path_of("/proc/self/fd/%d", job->sampler.entry);
 }
 
 struct origin job_origin(const struct job *job)
 {
-    char text[PATH_MAX] = "", *rest = text;
-    AUTO_CLOSE int fd = openat(job->sampler.entry, ORIGIN_FILE, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0)
-        (void)!read(fd, text, sizeof text - 1);
-    struct origin origin = {.restarts = -1};
-    char *lines[] = {origin.cluster, origin.user, origin.account, origin.partition};
-    for (size_t i = 0; rest && i < COUNT(lines); i++)
-        set_text_sized(lines[i], NAME_SIZE, strsep(&rest, "\n"));
-    if (rest && isdigit((unsigned char)*rest))
-        origin.restarts = (int)strtol(rest, NULL, 10);
-    strsep(&rest, "\n");
-    SET_TEXT(origin.gpus, rest ? strsep(&rest, "\n") : "");
-    return origin;
+    return spool_origin(job_entry(job).text);
 }
 
 void job_starts_work(struct job *job, double time)
@@ -91,7 +103,19 @@ void job_starts_work(struct job *job, double time)
         job->first_task = wall_now() - (monotonic_now() - time);
 }
 
-int job_hand_over(const struct node *node, const struct job *job, struct error *err)
+static void add_earlier(json_object *record, json_object *earlier)
+{
+    FOR_JSON_ARRAY (program, json_member(earlier, "programs"))
+        json_object_array_add(json_member(record, "programs"), json_object_get(program.value));
+    json_increase(record, "skipped", json_number(earlier, "skipped"), 0);
+    static const char *const KEPT[] = {"static_model", "stopped"};
+    for (size_t i = 0; i < COUNT(KEPT); i++)
+        if (json_member(earlier, KEPT[i]) && !json_member(record, KEPT[i]))
+            json_copy_member(record, earlier, KEPT[i]);
+}
+
+int job_save_programs(const struct node *node, const struct job *job, const char *entry,
+                      struct error *err)
 {
     AUTO_JSON json_object *record = json_object_new_object();
     json_set_integer(record, "format", SPOOL_FORMAT);
@@ -102,20 +126,29 @@ int job_hand_over(const struct node *node, const struct job *job, struct error *
     if (job->stopped_at > 0)
         json_object_object_add(record, "stopped", json_object_new_boolean(true));
     programs_to_json(&job->programs, node->settings.min_confidence, record);
-
-    struct path ended = spool_path(node, ENDED, job->ended_name);
+    add_earlier(record, job->earlier);
+    json_object_object_add(record, "flagged", json_object_get(job->flagged));
+    json_object_object_add(record, "alerted", json_object_get(job->alerted));
     const char *line = json_line(record);
-    int result = replace_file_unsynced(path_of("%s/" PROGRAMS_FILE, ended.text).text, line,
-                                       strlen(line), 0600, err);
+    return replace_file_unsynced(path_of("%s/" PROGRAMS_FILE, entry).text, line, strlen(line), 0600,
+                                 err);
+}
+
+int job_hand_over(const struct node *node, const struct job *job, struct error *err)
+{
+    struct path ended = spool_path(node, ENDED, job->ended_name);
+    if (job_save_programs(node, job, ended.text, err) < 0)
+        return -1;
     if (rename(ended.text, spool_path(node, READY, job->ended_name).text) < 0)
         return fail(err, "%s: %m", ended.text);
-    return result;
+    return 0;
 }
 
 void job_destroy(struct job *job)
 {
     programs_free(&job->programs);
     sampler_close(&job->sampler);
+    json_object_put(job->earlier);
     json_object_put(job->flagged);
     json_object_put(job->alerted);
     free(job);

@@ -13,13 +13,16 @@
 struct job {
     TAILQ_ENTRY(job) link;
     uint32_t id;
-    ino_t entry;         /* the spool entry's inode, which outlasts its renaming */
-    char ended_name[64]; /* its name among the ended ones; "" while the job runs */
-    double ended_at;     /* monotonic */
+    ino_t entry;                /* the spool entry's inode, which outlasts its renaming */
+    char ended_name[64];        /* its name among the ended ones; "" while the job runs */
+    double opened_at, ended_at; /* monotonic */
+    double checkpoint_at, audit_at, hand_over_at; /* when these are next due; monotonic, or 0 */
+    json_object *earlier; /* what another agent has left in PROGRAMS_FILE, or NULL */
 
     double began;         /* wall time of its prolog, or 0 if the node has booted since */
     double first_task;    /* wall time, or 0 */
     bool may_have_missed; /* perf events did not report on it all along */
+    bool has_user;
     struct credentials user;
     uint32_t array_job; /* 0 where it is in none, or that is not known here */
     struct cgroup cgroup;
@@ -40,27 +43,27 @@ struct job {
     char notice[NOTICE_SIZE]; /* until a refused task has shown it */
 };
 
-/* What the prolog was told of the job. A text is "" where it wasn't. */
-struct origin {
-    char cluster[NAME_SIZE], user[NAME_SIZE], account[NAME_SIZE], partition[NAME_SIZE];
-    int restarts;    /* or -1 */
-    char gpus[3072]; /* its own on this node: indices or UUIDs, separated by commas */
-};
-
 TAILQ_HEAD(job_list, job);
 
-/* NULL where the entry has gone. It knows what job_learn() told an earlier agent. */
+/* NULL where the entry has gone. It knows what an earlier agent has saved. */
 struct job *job_open(const struct node *node, enum stage stage, const char *name);
 
 /* Takes the job's user, array and control group from one of its tasks. */
 void job_learn(struct job *job, const struct task_message *message);
+
+/* A path of its spool entry that outlasts its renaming. */
+struct path job_entry(const struct job *job);
 
 struct origin job_origin(const struct job *job);
 
 /* It has a process from this monotonic time on. */
 void job_starts_work(struct job *job, double time);
 
-/* Writes what the job ran into its entry, and renames that for the labeller. */
+/* Writes what the job has run into PROGRAMS_FILE in `entry`. */
+int job_save_programs(const struct node *node, const struct job *job, const char *entry,
+                      struct error *err);
+
+/* Does that for an ended job, and then renames its entry for the labeller. */
 int job_hand_over(const struct node *node, const struct job *job, struct error *err);
 
 /* It must have no process left. */

@@ -20,10 +20,14 @@
 /* Only for an agent that fails as soon as it starts. */
 enum { RESTART_PAUSE = 2 };
 
+/* The supervisor's descriptors. It passes them on to a new release of itself, so that no task is
+ * turned away meanwhile. */
+enum { LOCK = STDERR_FILENO + 1, TASKS, PEERS, FIRST_FREE };
+
 /* slurmd's descriptors would keep its port taken after it has stopped. */
 static void leave_slurmd_behind(void)
 {
-    close_descriptors_from(STDERR_FILENO + 1);
+    close_descriptors_from(getenv(IS_DAEMON) ? FIRST_FREE : LOCK);
     umask(077);
     (void)!chdir("/");
     /* The sampler keeps three files open for each process. */
@@ -37,14 +41,16 @@ static void become_new_release(struct node *node)
 {
     struct path program = installed_program("jobident-agent");
     setenv(IS_DAEMON, "1", 1);
+    for (int fd = LOCK; fd < FIRST_FREE; fd++)
+        fcntl(fd, F_SETFD, 0);
     execl(program.text, program.text, node->state_dir.text, node->name, NULL);
 }
 
-static void supervise(struct node *node, int tasks, int peers, int ready)
+static void supervise(struct node *node, int ready)
 {
     for (;;) {
         double started = monotonic_now();
-        pid_t agent = child_fork((int[]){tasks, peers, ready}, 3);
+        pid_t agent = child_fork((int[]){TASKS, PEERS, ready}, 3);
         if (agent == 0) {
             /* The agent closes this number, so nothing else may get it. */
             if (ready < 0)
@@ -63,7 +69,7 @@ static void supervise(struct node *node, int tasks, int peers, int ready)
             return;
         if (WIFEXITED(status) && WEXITSTATUS(status) == AGENT_OUTDATED)
             become_new_release(node);
-        log_problem(node, "the agent ended with wait status %d, and will be started again", status);
+        log_problem(node, "the agent %s, and will be started again", child_fate(status).text);
         if (monotonic_now() < started + RESTART_PAUSE)
             sleep(RESTART_PAUSE);
     }
@@ -77,12 +83,16 @@ static int start(struct node *node, struct error *err)
         return errno == EAGAIN ? 0 : fail(err, "%s: %m", pid_path.text);
     AUTO_CLOSE int tasks = socket_listen(node, TASKS_SOCKET, SOCK_SEQPACKET, err);
     AUTO_CLOSE int peers = socket_listen(node, PEERS_SOCKET, SOCK_STREAM, err);
-    if (tasks < 0 || peers < 0 || agent_claim(node, err) < 0)
+    if (tasks < 0 || peers < 0)
         return -1;
+    if (lock != LOCK || tasks != TASKS || peers != PEERS)
+        return fail(err, "the agent needs its standard input, output and error to be open");
+    if (agent_claim(node, err) < 0)
+        log_problem(node, "%s", err->text);
 
     int ready[2];
     pid_t daemon = pipe2(ready, O_CLOEXEC);
-    if (daemon == 0 && !getenv(IS_DAEMON))
+    if (daemon == 0)
         daemon = fork();
     if (daemon < 0)
         return fail(err, "cannot start the agent: %m");
@@ -95,7 +105,7 @@ static int start(struct node *node, struct error *err)
     setsid();
     if (ftruncate(lock, 0) == 0)
         dprintf(lock, "%d\n", getpid());
-    supervise(node, tasks, peers, ready[1]);
+    supervise(node, ready[1]);
     return 0;
 }
 
@@ -107,6 +117,10 @@ int main(int argc, char **argv)
     if (node_from_command(&node, argc, argv, &err) < 0 || spool_prepare(&node, &err) < 0) {
         fprintf(stderr, "jobident-agent: %s\n", err.text);
         return 2;
+    }
+    if (getenv(IS_DAEMON)) {
+        supervise(&node, -1);
+        return 0;
     }
     if (start(&node, &err) == 0)
         return 0;

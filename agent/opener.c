@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/fsuid.h>
 #include <sys/socket.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 
 #include "agent/cache.h"
@@ -18,7 +19,7 @@
 #include "common/node/channel.h"
 #include "common/node/log.h"
 
-enum { STORES_BETWEEN_PRUNES = 1024 };
+enum { STORES_BETWEEN_PRUNES = 1024, FUSE_SUPER_MAGIC = 0x65735546 };
 
 struct opener {
     struct node *node;
@@ -45,9 +46,13 @@ static int open_as(const struct credentials *user, int directory, const char *pa
     return fd;
 }
 
-/* Overlay file systems may report an inode with other high bits than the kernel's record has. */
+/* Overlay file systems may report an inode with other high bits than the kernel's record has. A
+ * descriptor keeps the file, but not its contents once its process has ended. */
 static bool is_what_ran(const struct open_request *request, const struct stat *status)
 {
+    if (!request->by_path)
+        return !request->modified.tv_sec ||
+               memcmp(&request->modified, &status->st_mtim, sizeof status->st_mtim) == 0;
     return (uint32_t)status->st_ino == (uint32_t)request->inode &&
            seconds_of(status->st_ctim) <= request->used_at;
 }
@@ -56,8 +61,7 @@ static bool is_what_ran(const struct open_request *request, const struct stat *s
 static int locate(const struct open_request *request, int *handle, struct stat *status,
                   struct error *err)
 {
-    bool by_path = request->by_path;
-    if (by_path) {
+    if (request->by_path) {
         AUTO_CLOSE int root = take_descriptor(handle);
         const char *path = request->path.text;
         *handle = open_as(&request->user, root, path + (root >= 0 ? strspn(path, "/") : 0),
@@ -65,7 +69,7 @@ static int locate(const struct open_request *request, int *handle, struct stat *
     }
     bool opened = *handle >= 0 && fstat(*handle, status) == 0;
     int cause = opened || errno == ENOTDIR || errno == ELOOP ? ENOENT : errno;
-    if (opened && S_ISREG(status->st_mode) && (!by_path || is_what_ran(request, status)))
+    if (opened && S_ISREG(status->st_mode) && is_what_ran(request, status))
         return 0;
     error_set(err, "%s",
               cause == ENOENT ? "gone or changed before it could be read" : strerror(cause));
@@ -96,16 +100,20 @@ static int start_worker(struct opener *opener, struct error *err)
     struct path program = installed_program("jobident-worker");
     struct path model_path = for_node(&settings->static_model, opener->node->name);
     int pair[2];
-    if (access(program.text, X_OK) < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0)
+    if (check_trusted(program.text, err) < 0)
+        return -1;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0)
         return fail(err, "%s: %m", program.text);
     AUTO_CLOSE int ours = pair[0];
     AUTO_CLOSE int theirs = pair[1];
     struct stat status;
-    AUTO_CLOSE int model = open_regular(model_path.text, &status, err);
+    AUTO_CLOSE int model =
+        opener->knowledge.model.inode ? open_regular(model_path.text, &status, err) : -1;
+    const char *indicators =
+        opener->knowledge.own_indicators.inode ? settings->indicators_file.text : "";
     opener->worker = child_fork((int[]){theirs, model}, 2);
     if (opener->worker == 0) {
-        execl(program.text, program.text, settings->worker_user, model_path.text,
-              settings->indicators_file.text, NULL);
+        execl(program.text, program.text, settings->worker_user, model_path.text, indicators, NULL);
         _exit(1);
     }
     if (opener->worker < 0)
@@ -114,11 +122,15 @@ static int start_worker(struct opener *opener, struct error *err)
     return 0;
 }
 
+/* All zeroes for a file that must not be used. */
 static struct file_state state_at(const struct node *node, const char *path)
 {
     struct stat status = {0};
-    if (path[0] && stat(path, &status) < 0)
-        log_problem(node, "%s: %m", path);
+    struct error err;
+    if (path[0] && check_trusted(path, &err) < 0)
+        log_problem(node, "%s", err.text);
+    else if (path[0])
+        stat(path, &status);
     return file_state_of(&status);
 }
 
@@ -154,6 +166,13 @@ static struct examination ask_worker(struct opener *opener, const struct work *w
     return result;
 }
 
+/* There a user may choose a file's inode and times, and so pass it off as another user's file. */
+static bool is_on_fuse(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) < 0 || system.f_type == FUSE_SUPER_MAGIC;
+}
+
 static struct examination examine_file(struct opener *opener, const struct open_request *request,
                                        int *handle)
 {
@@ -165,9 +184,11 @@ static struct examination examine_file(struct opener *opener, const struct open_
         unread.finding.part.verdict.traits = is_gone ? FLAG_BIT(FLAG_FILELESS) : 0;
         return unread;
     }
-    struct cache_key key = {file_state_of(&status), opener->knowledge, request->is_library};
+    struct cache_key key = {file_state_of(&status), opener->knowledge, request->is_library, 0};
     struct examination result;
-    if (cache_find(opener->node, &key, &result))
+    struct cache_key own_key = key;
+    own_key.only_for = (uint64_t)request->user.uid + 1;
+    if (cache_find(opener->node, &key, &result) || cache_find(opener->node, &own_key, &result))
         return result;
     AUTO_CLOSE int fd = open_to_read(request, *handle);
     if (fd < 0) {
@@ -176,10 +197,14 @@ static struct examination examine_file(struct opener *opener, const struct open_
     }
     struct work work = {.version = EXAMINATION_VERSION, .is_library = request->is_library};
     SET_TEXT(work.name, base_name(request->path.text));
+    bool had_worker = opener->channel >= 0;
     result = ask_worker(opener, &work, fd);
+    /* That one may have been killed while it waited. */
+    if (had_worker && opener->channel < 0)
+        result = ask_worker(opener, &work, fd);
     /* Each job brings a script of its own, and a problem may pass. */
     if (result.finding.kind != FOUND_SCRIPT && !result.finding.problem[0] && status.st_nlink) {
-        cache_store(opener->node, &key, &result);
+        cache_store(opener->node, is_on_fuse(fd) ? &own_key : &key, &result);
         if (opener->stores++ % STORES_BETWEEN_PRUNES == 0)
             cache_prune(opener->node);
     }

@@ -15,7 +15,7 @@
 enum { RING_BYTES = 256 << 10 };
 
 struct ring {
-    int fd;
+    int cpu, fd;
     struct perf_event_mmap_page *control;
     const char *data;
     size_t size;
@@ -25,6 +25,7 @@ struct perf {
     int epoll;
     struct ring *rings;
     size_t count;
+    int cpus; /* online or not */
 };
 
 /* As perf_event_open(2) lays them out. Each is followed by its time. */
@@ -78,7 +79,19 @@ static int open_ring(struct perf *perf, int cpu)
     if (map == MAP_FAILED)
         return -1;
     *APPEND(perf->rings, perf->count) =
-        (struct ring){take_descriptor(&fd), (void *)map, map + page, size};
+        (struct ring){cpu, take_descriptor(&fd), (void *)map, map + page, size};
+    return 0;
+}
+
+static int open_missing_rings(struct perf *perf)
+{
+    for (int cpu = 0; cpu < perf->cpus && perf->count < (size_t)perf->cpus; cpu++) {
+        size_t i = 0;
+        while (i < perf->count && perf->rings[i].cpu != cpu)
+            i++;
+        if (i == perf->count && open_ring(perf, cpu) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -97,10 +110,8 @@ struct perf *perf_open(struct error *err)
 {
     struct perf *perf = xcalloc(1, sizeof *perf);
     perf->epoll = epoll_create1(EPOLL_CLOEXEC);
-    int result = 0;
-    for (int cpu = 0; result == 0 && cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++)
-        result = open_ring(perf, cpu);
-    if (result == 0 && perf->count)
+    perf->cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
+    if (open_missing_rings(perf) == 0 && perf->count)
         return perf;
     error_set(err, "perf events are not available: %m");
     perf_close(perf);
@@ -109,6 +120,8 @@ struct perf *perf_open(struct error *err)
 
 void perf_enable(struct perf *perf, bool enabled)
 {
+    if (enabled)
+        open_missing_rings(perf);
     for (size_t i = 0; i < perf->count; i++)
         ioctl(perf->rings[i].fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
@@ -116,6 +129,15 @@ void perf_enable(struct perf *perf, bool enabled)
 int perf_descriptor(const struct perf *perf)
 {
     return perf->epoll;
+}
+
+bool perf_has_events(const struct perf *perf)
+{
+    for (const struct ring *ring = perf->rings; ring < perf->rings + perf->count; ring++)
+        if (__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) !=
+            ring->control->data_tail)
+            return true;
+    return false;
 }
 
 static void copy_out(const struct ring *ring, uint64_t position, void *to, size_t size)

@@ -17,12 +17,15 @@ struct event {
 
 struct perf;
 
-/* It starts out disabled. */
+/* It starts out disabled. Enabling it takes in the CPUs that have come online since. */
 struct perf *perf_open(struct error *err);
 void perf_enable(struct perf *perf, bool enabled);
 
 /* Readable as soon as there is an event. */
 int perf_descriptor(const struct perf *perf);
+
+/* Whether some are left, which the descriptor may not tell of again. */
+bool perf_has_events(const struct perf *perf);
 
 /* Passes on the events up to `until`, in order of time. Gives false if the kernel dropped some. */
 bool perf_drain(struct perf *perf, double until,

@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/base/text.h"
 
-static const double SHORTEST_READING = 0.01, LONGEST_READING = 2, PART_OF_AGE = 0.1;
+static const double SHORTEST_READING = 0.01, LONGEST_READING = 5, PART_OF_AGE = 0.1;
 static const double BUSY_SECONDS = 0.05, LASTING_SECONDS = 0.5;
 
 struct process *processes_find(const struct processes *processes, pid_t pid)
@@ -158,8 +158,13 @@ void process_execs(struct process *process, double time)
 double process_due_at(const struct process *process)
 {
     double interval = (process->read_at - process->since) * PART_OF_AGE;
-    return process->read_at +
-           (process->exited > 0 ? 0 : fmin(fmax(interval, SHORTEST_READING), LONGEST_READING));
+    if (process->exited > 0)
+        return process->read_at;
+    if (interval < SHORTEST_READING)
+        return process->read_at + SHORTEST_READING;
+    /* On a common beat, so that one wake-up serves many processes. */
+    double beat = LONGEST_READING / exp2(fmax(0, ceil(log2(LONGEST_READING / interval))));
+    return (floor(process->read_at / beat) + 1) * beat;
 }
 
 void process_read_clock(struct process *process, double now)
@@ -169,7 +174,10 @@ void process_read_clock(struct process *process, double now)
     if (process->reaped)
         return;
     double gain = seconds_of(used) - process->charged;
-    process->rate = fmax(0, gain) / fmax(now - process->read_at, SHORTEST_READING);
+    /* A reading that follows the last one closely says little of the rate. */
+    if (process->rate < 0 || now - process->read_at >= SHORTEST_READING / 2)
+        process->rate =
+            fmax(0, gain) / fmax(now - process->read_at, process->rate < 0 ? SHORTEST_READING : 0);
     process->read_at = now;
     /* If it has exited, this reading was exact, and nothing is left to estimate. */
     process->exited = 0;

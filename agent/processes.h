@@ -1,8 +1,8 @@
 /* The processes of all jobs, and the CPU time that each gives to the program that it runs.
  *
  * The kernel doesn't say what a process had used when it ended. So its CPU clock is read while it
- * lives, at intervals of a tenth of its age, and the last stretch is estimated from the rate
- * before. One that ended before any reading, so within about 10 ms, counts as busy throughout,
+ * lives, at intervals of a tenth of its age at most, and the last stretch is estimated from the
+ * rate before. One that ended before any reading, so within about 10 ms, counts as busy throughout,
  * unless it only started others.
  *
  * All times are monotonic.

@@ -129,6 +129,10 @@ void readings_end(struct readings *readings, struct readings *parent)
 
 int sampler_write(struct sampler *sampler, double now, struct error *err)
 {
+    /* A reader takes that for a reset, where the processes' whole past would be a spike. */
+    if (sampler->is_resumed)
+        memset(sampler->totals, 0, sizeof sampler->totals);
+    sampler->is_resumed = false;
     double values[COUNTERS + GAUGES], *value = values;
     for (int i = 0; i < COUNTERS; i++) {
         const struct counter *source = &COUNTER_SOURCES[i];

@@ -27,7 +27,8 @@ struct sampler {
     int entry;             /* the spool entry's directory */
     double interval, next; /* monotonic */
     uint64_t totals[COUNTERS], gauges[GAUGES];
-    unsigned read; /* processes, in this sample */
+    bool is_resumed; /* the next sample finds counters that an earlier agent has summed */
+    unsigned read;   /* processes, in this sample */
     struct series_file file;
 };
 

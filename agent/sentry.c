@@ -119,7 +119,8 @@ static bool act_on(struct node *node, const struct processes *processes, struct 
                    struct program *program, const struct verdict *verdict, double now)
 {
     struct incident incident = incident_of(node, job, program, verdict);
-    if (incident.ruling.policy == POLICY_STOP && job->ended_name[0])
+    if (incident.ruling.policy == POLICY_STOP &&
+        (job->ended_name[0] || is_turned_off(&node->settings)))
         incident.ruling.policy = POLICY_ALERT;
     find_process(processes, program, &incident);
 

@@ -38,7 +38,7 @@ int socket_listen(const struct node *node, const char *name, int type, struct er
 
 int server_init(struct server *server, int listener, struct error *err)
 {
-    *server = (struct server){listener, epoll_create1(EPOLL_CLOEXEC)};
+    *server = (struct server){listener, epoll_create1(EPOLL_CLOEXEC), 0};
     /* Edge-triggered, so that a connection which can't be accepted doesn't make the agent spin. */
     struct epoll_event wake = {.events = EPOLLIN | EPOLLET};
     if (epoll_ctl(server->epoll, EPOLL_CTL_ADD, listener, &wake) < 0)
@@ -51,6 +51,7 @@ static void hang_up(struct server *server, struct connection *connection)
     /* A child that has just been forked may hold the descriptor too, and keep it in the set. */
     epoll_ctl(server->epoll, EPOLL_CTL_DEL, connection->fd, NULL);
     close(connection->fd);
+    server->connections--;
     free(connection->message);
     free(connection);
 }
@@ -65,6 +66,7 @@ static struct connection *next_readable(struct server *server)
              (fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
             struct connection *connection = xcalloc(1, sizeof *connection);
             connection->fd = fd;
+            server->connections++;
             struct epoll_event wake = {.events = EPOLLIN, .data.ptr = connection};
             if (epoll_ctl(server->epoll, EPOLL_CTL_ADD, fd, &wake) < 0)
                 hang_up(server, connection);

@@ -8,6 +8,7 @@
 struct server {
     int listener;
     int epoll; /* readable when there is something to receive */
+    size_t connections;
 };
 
 /* Gives the descriptor, or -1. */

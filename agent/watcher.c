@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "agent/adoption.h"
+#include "agent/checkpoint.h"
 #include "agent/procfs.h"
 #include "common/base/clock.h"
 #include "common/node/log.h"
@@ -34,6 +35,12 @@ void watcher_enable(struct watcher *watcher, bool enabled)
     watcher->enabled_at = enabled ? monotonic_now() : 0;
 }
 
+void watcher_add_job(struct watcher *watcher, struct job *job)
+{
+    checkpoint_resume(&watcher->processes, job, monotonic_now());
+    watcher->behind |= !TAILQ_EMPTY(&job->processes);
+}
+
 void watcher_add_task(struct watcher *watcher, struct job *job, struct announcement *task)
 {
     const struct task_message *message = &task->message;
@@ -47,6 +54,7 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct announcem
     struct process *process =
         processes_add_task(&watcher->processes, job, task->pid, message->time);
     process->stepd = message->stepd;
+    checkpoint_note_task(process);
     struct file *file = files_add_handle(&job->programs.files, take_descriptor(&task->executable),
                                          message->awaits_reply);
     process->program = programs_of_executable(&job->programs, file);
@@ -158,6 +166,8 @@ double watcher_update(struct watcher *watcher, double now)
         watcher->behind = false;
         watcher->caught_up_at = now;
     }
+    if (watcher->perf && perf_has_events(watcher->perf))
+        return now;
     return any && (watcher->behind || !watcher->perf) ? now + WALK_INTERVAL : INFINITY;
 }
 

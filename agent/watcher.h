@@ -22,6 +22,9 @@ void watcher_init(struct watcher *watcher, const struct node *node, const struct
 /* Events are wanted only while there are jobs, so that an idle node never wakes the agent. */
 void watcher_enable(struct watcher *watcher, bool enabled);
 
+/* Goes on with the processes that an earlier agent knew. */
+void watcher_add_job(struct watcher *watcher, struct job *job);
+
 void watcher_add_task(struct watcher *watcher, struct job *job, struct announcement *task);
 
 /* Tasks that started before `now` must have been added. Gives the time by which it wants to be

@@ -19,6 +19,9 @@ static int append_alert(const struct node *node, json_object *alert, struct erro
     if (make_directory(directory.text, 0755, err) < 0)
         return fail_in(err, "alert_file");
     AUTO_CLOSE int fd = open(path.text, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    /* Only the file is checked, since /var/log often belongs to the syslog daemon's group. */
+    if (fd >= 0 && check_trusted_file(fd, path.text, err) < 0)
+        return fail_in(err, "alert_file");
     if (fd < 0 || append_line(fd, json_line(alert)) < 0)
         return fail(err, "alert_file: %s: cannot write: %m", path.text);
     return 0;
@@ -62,6 +65,10 @@ static char *url_of(const struct settings *settings, struct error *err)
 
 static enum outcome post(const struct settings *settings, json_object *alert, struct error *err)
 {
+    const char *const files[] = {settings->alert_url_file.text, settings->alert_token_file.text,
+                                 settings->alert_ca_file.text, settings->alert_template.text, NULL};
+    if (check_all_trusted(files, err) < 0)
+        return UNREACHED;
     AUTO_FREE char *url = url_of(settings, err);
     AUTO_JSON json_object *body = url ? body_of(settings, alert, err) : NULL;
     if (!body)

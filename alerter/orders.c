@@ -60,13 +60,25 @@ static int clear_comment(const struct live_job *job, struct error *err)
     return strcmp(rest, job->admin_comment) != 0 ? controller_set_comment(job, rest, err) : 0;
 }
 
+static int audit(const struct node *node, const struct live_job *job, uint32_t id,
+                 struct error *err)
+{
+    if (job->is_running || job->is_completing || !spool_has_job(node, id))
+        return 0;
+    log_info(node, "job %u: it has ended, but had no epilog here", id);
+    return spool_abandon_job(node, id, err);
+}
+
 enum outcome carry_out_order(struct node *node, json_object *order, struct error *err)
 {
     AUTO(live_job_free) struct live_job job;
-    if (controller_find((uint32_t)json_number(order, "job"), &job, err) < 0)
+    uint32_t id = (uint32_t)json_number(order, "job");
+    if (controller_find(id, &job, err) < 0)
         return UNREACHED;
     int result = 0;
-    if (json_member(order, "clear"))
+    if (json_member(order, "audit"))
+        result = audit(node, &job, id, err);
+    else if (json_member(order, "clear"))
         result = job.is_pending ? clear_comment(&job, err) : 0;
     else if (is_same_run(&job, order))
         result = (json_member(order, "cancel") ? cancel_job : flag_job)(node, &job, order, err);

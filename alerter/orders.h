@@ -3,6 +3,7 @@
  *   {"job", "uid", "restarts", "flagged": [VERDICT, …]}   put the flags into its comment
  *   the same with "cancel": NOTICE                        and cancel it
  *   {"job", "clear": true}                                take our text out, while it is pending
+ *   {"job", "audit": true}                                end its spool entry, if it runs no more
  *
  * The first two hold only while the same run of the job lasts; "restarts" is -1 where it is not
  * known. Flags are sent to the job's first node, marked "forwarded", since two writers would

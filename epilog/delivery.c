@@ -11,8 +11,12 @@
 #include "common/node/log.h"
 #include "common/node/queue.h"
 #include "common/slurm/client.h"
+#include "epilog/matching.h"
 
-static const double TAKEOVER_SECONDS = 600, SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
+static const double SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
+/* So many nodes of one job send to its writer in a second. */
+static const double SENDERS_PER_SECOND = 500;
+enum { LIKELY_WRITERS = 8 };
 
 static struct path entry_name_of(json_object *summary)
 {
@@ -26,7 +30,7 @@ static int send_to(const struct node *node, const char *nodes, json_object *mess
     return forward_to_nodes(nodes, socket.text, json_line(message), err);
 }
 
-static int file_summary(const struct node *node, json_object *summary, struct error *err)
+int file_summary(const struct node *node, json_object *summary, struct error *err)
 {
     struct path job = spool_path(node, RUNS, path_of("%.0f", json_number(summary, "job")).text);
     if (make_directory(job.text, 0700, err) < 0)
@@ -36,60 +40,119 @@ static int file_summary(const struct node *node, json_object *summary, struct er
     return json_save(path.text, summary, err);
 }
 
-/* Gives whether it still waits for an acknowledgement. */
-static bool deliver(const struct node *node, const char *path, double age)
+static char *untried_writer(const char *nodes, json_object *tried)
+{
+    for (size_t i = 0; i < LIKELY_WRITERS; i++) {
+        char *name = nodelist_at(nodes, i);
+        if (!name || !json_member(tried, name))
+            return name;
+        free(name);
+    }
+    return NULL;
+}
+
+bool pass_on(const struct node *node, json_object *summary, const char *nodes, bool seeks_writer)
+{
+    AUTO_JSON json_object *copy = NULL;
+    if (json_member(summary, "lost") || json_object_deep_copy(summary, &copy, NULL) < 0)
+        return false;
+    json_object *tried = json_member(copy, "tried");
+    tried = json_object_is_type(tried, json_type_object) ? tried : json_add_object(copy, "tried");
+    if (json_member(tried, node->name))
+        return false;
+    if (seeks_writer)
+        json_set_integer(tried, node->name, 1);
+    AUTO_FREE char *next = untried_writer(nodes, tried);
+    if (!next || strcmp(next, node->name) == 0)
+        return false;
+    /* It comes back here if that node stays silent. */
+    json_set_text(copy, "job_nodes",
+                  seeks_writer ? path_of("%s,%s", next, node->name).text : nodes);
+    json_set_number(copy, "summarised_after", summary_age(copy), 3);
+    json_object_object_del(copy, "unplaced");
+    json_object_object_del(copy, "file");
+    while (access(spool_path(node, OUTBOX, entry_name_of(copy).text).text, F_OK) == 0)
+        json_increase(copy, "ended", 0.001, 3);
+    struct error ignored;
+    return json_save(spool_path(node, OUTBOX, entry_name_of(copy).text).text, copy, &ignored) == 0;
+}
+
+/* To be freed; NULL for this node, at which the turn ends at the latest. */
+static char *writer_of(const struct node *node, const char *nodes, double silence)
+{
+    char *writer = NULL;
+    for (size_t turn = 0; (double)turn * node->settings.takeover_wait <= silence; turn++) {
+        free(writer);
+        writer = nodelist_at(nodes, turn);
+        if (!writer || strcmp(writer, node->name) == 0) {
+            free(writer);
+            return NULL;
+        }
+    }
+    return writer;
+}
+
+/* Gives the seconds until the next try, or INFINITY once it has left the outbox. `silent` has the
+ * nodes that this pass has failed to reach, each of which may have cost a time-out. */
+static double deliver(const struct node *node, const char *path, json_object *silent)
 {
     struct error err;
     AUTO_JSON json_object *summary = json_load(path, SPOOL_FORMAT, &err);
+    double age = summary_age(summary), chance = fmod(wall_now() * 1e4, 1);
+    if (summary && age > GIVE_UP_SECONDS)
+        error_set(&err, "%s: it has waited for seven days", path);
     if (!summary || age > GIVE_UP_SECONDS) {
-        log_problem(node, "giving up a summary: %s", summary ? path : err.text);
+        log_problem(node, "giving up a summary: %s", err.text);
         unlink(path);
-        return false;
+        return INFINITY;
     }
     AUTO_FREE char *nodes = xstrdup(json_text(summary, "job_nodes"));
     json_object_object_del(summary, "job_nodes");
+    if (!nodes[0])
+        json_object_object_add(summary, "unplaced", json_object_new_boolean(true));
     /* Time spent waiting for the metrics is not the writer's silence. */
-    double silence = fmin(age, fmax(0, wall_now() - json_number(summary, "summarised")));
-    /* The turn ends at this node at the latest. */
-    AUTO_FREE char *writer = NULL;
-    for (size_t turn = 0; (double)turn * TAKEOVER_SECONDS <= silence; turn++) {
-        free(writer);
-        writer = nodelist_at(nodes, turn);
-        if (!writer || strcmp(writer, node->name) == 0)
-            break;
-    }
-    bool is_writer = !writer || strcmp(writer, node->name) == 0;
-    if ((is_writer ? file_summary(node, summary, &err) : send_to(node, writer, summary, &err)) <
-        0) {
-        /* The first try may come before the writer's own epilog has started its agent. */
-        if (is_writer || age > SHORTEST_PAUSE)
-            log_problem(node, "%s", err.text);
-        return true;
-    }
-    return !is_writer || unlink(path) < 0;
+    double silence = fmax(0, age - json_number(summary, "summarised_after"));
+    AUTO_FREE char *writer = writer_of(node, nodes, silence);
+    /* The jitter keeps the nodes of a large job from trying all at once. */
+    double spread = (double)nodelist_count(nodes) / SENDERS_PER_SECOND;
+    double pause =
+        fmin(fmax(silence / 2, SHORTEST_PAUSE + spread), LONGEST_PAUSE) * (1 + chance / 2);
+    double turn = spread * fmod(json_number(summary, "uptime") * 997 + getpid() / 991.0, 1);
+    if (writer && silence < turn)
+        return turn - silence;
+    if (writer && json_member(silent, writer))
+        return pause;
+    json_set_text(summary, "from", node->name);
+    json_set_number(summary, "age", age, 3);
+    if ((writer ? send_to(node, writer, summary, &err) : file_summary(node, summary, &err)) == 0)
+        return writer || unlink(path) < 0 ? pause : INFINITY;
+    if (writer)
+        json_set_integer(silent, writer, 1);
+    /* The first try may come before the writer's own epilog has started its agent. */
+    if (!writer || age > SHORTEST_PAUSE)
+        log_problem(node, "%s", err.text);
+    return pause;
 }
 
 double deliver_outbox(const struct node *node)
 {
     AUTO(listing_free) struct listing outbox = spool_list(node, OUTBOX);
+    AUTO_JSON json_object *silent = json_object_new_object();
     double next = INFINITY;
     for (size_t i = 0; i < outbox.count; i++) {
-        const char *name = outbox.entries[i]->d_name;
-        struct path path = spool_path(node, OUTBOX, name);
+        struct path path = spool_path(node, OUTBOX, outbox.entries[i]->d_name);
         /* A summary's modification time is when it is next due. */
         struct stat status;
         if (stat(path.text, &status) < 0)
             continue;
-        double now = wall_now(), wait = seconds_of(status.st_mtim) - now;
+        double wait = seconds_of(status.st_mtim) - wall_now();
         if (wait <= 0 || wait > 2 * LONGEST_PAUSE) {
-            double age = fmax(0, now - spool_parse_name(name).ended);
-            if (!deliver(node, path.text, age))
+            wait = deliver(node, path.text, silent);
+            if (isinf(wait))
                 continue;
-            /* The jitter keeps the nodes of a large job from trying again all at once. */
-            wait =
-                fmin(fmax(age / 2, SHORTEST_PAUSE), LONGEST_PAUSE) * (1 + fmod(now * 1e3, 1) / 2);
-            struct timeval due = {(time_t)(now + wait), (suseconds_t)(fmod(now + wait, 1) * 1e6)};
-            utimes(path.text, (struct timeval[]){due, due});
+            double due = wall_now() + wait;
+            struct timeval time = {(time_t)due, (suseconds_t)(fmod(due, 1) * 1e6)};
+            utimes(path.text, (struct timeval[]){time, time});
         }
         next = fmin(next, wait);
     }
@@ -129,11 +192,13 @@ static int take_message(const struct node *node, const char *path, json_object *
         return -1;
     if (json_member(message, "flagged"))
         return queue_add(node, ORDERS, message, err);
-    const char *sender = json_text(message, "node");
+    const char *sender = json_text(message, json_member(message, "from") ? "from" : "node");
     if (!sender[0]) {
         take_acknowledgement(node, json_member(message, "received"));
         return 0;
     }
+    if (json_member(message, "age"))
+        summary_set_age(message, json_number(message, "age"));
     if (file_summary(node, message, err) < 0)
         return -1;
     json_object *entries = json_member(received, sender);

@@ -1,17 +1,23 @@
 /* jobident-labeller STATE_DIR NODE: the slow part of the epilog. The agent starts it when the spool
  * has work, and it leaves when there has been none for a while. With a JOB after those, it
- * only leaves an early verdict in that running job's entry. */
+ * only leaves an early verdict in that running job's entry, and with "archive" it only works
+ * through the records that wait for the archive. */
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/inotify.h>
 
+#include "common/base/clock.h"
 #include "common/base/scope.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
 #include "common/slurm/client.h"
 #include "epilog/delivery.h"
+#include "epilog/lost_runs.h"
 #include "epilog/node_part.h"
+#include "epilog/publish.h"
+#include "epilog/second_look.h"
 #include "epilog/summary.h"
 #include "epilog/writer.h"
 
@@ -19,24 +25,46 @@ static const double IDLE_WAIT = 10;
 /* If Slurm or a shared archive hangs for this long, the agent gets to start a new labeller. */
 enum { LONGEST_PASS = 600 };
 
+struct labeller {
+    struct fetcher fetcher;
+    struct writer writer;
+    struct database database;
+    double recovery_due; /* monotonic */
+};
+
 static bool spool_has_work(const struct node *node)
 {
-    size_t entries = 0;
-    for (enum stage stage = READY; stage <= RUNS; stage++) {
-        AUTO(listing_free) struct listing listing = spool_list(node, stage);
-        entries += listing.count;
-    }
+    size_t entries = access(node_path(node, FRESH_MARK).text, F_OK) == 0;
+    for (enum stage stage = READY; stage <= LOOKS; stage++)
+        entries += count_directory(spool_path(node, stage, "").text);
     return entries > 0;
 }
 
-/* Gives the seconds until the next pass is due, or INFINITY. */
-static double run_pass(struct node *node, struct fetcher *fetcher, struct writer *writer)
+/* These two give the seconds until they are next due, or INFINITY. */
+static double run_round(struct labeller *labeller, const struct node *node)
+{
+    struct database *database = &labeller->database;
+    double now = monotonic_now();
+    if (now < database->open_at)
+        return database->open_at - now;
+    if (now >= labeller->recovery_due)
+        labeller->recovery_due = now + recover_lost_runs(node, database);
+    double next = write_labels(&labeller->writer, node, database);
+    if (!database->accounting.has_failed)
+        next = fmin(next, second_look_take(node, database));
+    bool has_called = database->accounting.calls > 0;
+    database_pause(database, &node->settings);
+    /* A summary may have been passed on, which the next pass sends. */
+    return has_called ? 0 : fmin(next, labeller->recovery_due - now);
+}
+
+static double run_pass(struct labeller *labeller, struct node *node)
 {
     alarm(LONGEST_PASS);
-    double next = summarise_ready_jobs(fetcher, node, reload_settings(node));
+    double next = summarise_ready_jobs(&labeller->fetcher, node, reload_settings(node));
     sort_inbox(node);
     next = fmin(next, deliver_outbox(node));
-    next = fmin(next, write_labels(writer, node));
+    next = fmin(next, run_round(labeller, node));
     alarm(0);
     return next;
 }
@@ -65,6 +93,8 @@ int main(int argc, char **argv)
         fprintf(stderr, "jobident-labeller: %s\n", err.text);
         return 2;
     }
+    if (argc == 4 && strcmp(argv[3], "archive") == 0)
+        return queue_work(&node, RECORDS, archive_queued_record) ? 0 : EXIT_WORK_LEFT;
     if (argc == 4)
         return judge_early(&node, spool_parse_name(argv[3]).job);
     struct pollfd arrivals = {.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .events = POLLIN};
@@ -78,11 +108,12 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     slurm_client_init();
 
-    static struct fetcher fetcher;
-    static struct writer writer;
+    static struct labeller labeller;
     for (;;) {
-        double wait = run_pass(&node, &fetcher, &writer);
-        int woken = poll(&arrivals, 1, (int)ceil(1000 * (isinf(wait) ? IDLE_WAIT : fmax(wait, 0))));
+        double wait = run_pass(&labeller, &node);
+        int woken =
+            poll(&arrivals, 1,
+                 (int)ceil(1000 * (isinf(wait) ? IDLE_WAIT : fmin(fmax(wait, 0), LONGEST_PASS))));
         if (woken == 0 && isinf(wait))
             return 0;
         for (char events[4096]; read(arrivals.fd, events, sizeof events) > 0;)

@@ -32,16 +32,19 @@ static void add_identity(json_object *record, const struct job_row *row)
     json_set_text(record, "partition", row->partition);
 }
 
-/* An object of the summaries by node. */
-static json_object *one_per_node(json_object *summaries)
+/* An object of the summaries by node, or also by their ends: a node that rebooted amid the job has
+ * one for before and one for after. */
+static json_object *distinct(json_object *summaries, bool by_end)
 {
-    json_object *by_node = json_object_new_object();
+    json_object *by_key = json_object_new_object();
     FOR_JSON_ARRAY (summary, summaries) {
-        const char *node = json_text(summary.value, "node");
-        if (json_number(json_member(by_node, node), "first_task") == 0)
-            json_object_object_add(by_node, node, json_object_get(summary.value));
+        AUTO_FREE char *key = xprintf("%s %.3f", json_text(summary.value, "node"),
+                                      by_end ? json_number(summary.value, "ended") : 0);
+        if (!json_member(summary.value, "lost") &&
+            json_number(json_member(by_key, key), "first_task") == 0)
+            json_object_object_add(by_key, key, json_object_get(summary.value));
     }
-    return by_node;
+    return by_key;
 }
 
 static json_object *node_part(json_object *summary)
@@ -149,12 +152,16 @@ json_object *merge_summaries(const struct job_row *row, json_object *summaries)
     json_object *record = json_object_new_object(), *nodes = json_object_new_array();
     add_identity(record, row);
 
-    AUTO_JSON json_object *by_node = one_per_node(summaries);
+    AUTO_JSON json_object *by_node = distinct(summaries, false);
+    AUTO_JSON json_object *by_stay = distinct(summaries, true);
     AUTO_JSON json_object *by_content = json_object_new_object();
     double cpu_seconds = 0;
-    json_object_object_foreach (by_node, node, summary) {
+    json_object_object_foreach (by_node, node, first) {
         (void)node;
-        json_object_array_add(nodes, node_part(summary));
+        json_object_array_add(nodes, node_part(first));
+    }
+    json_object_object_foreach (by_stay, stay, summary) {
+        (void)stay;
         cpu_seconds += json_number(summary, "cpu_seconds");
         FOR_JSON_ARRAY (program, json_member(summary, "programs"))
             add_program(by_content, program.value);

@@ -8,13 +8,12 @@
 #include "common/node/log.h"
 #include "common/node/spool.h"
 
-enum { ORIGIN_LIMIT = 1 << 16 };
-
 const struct dynamic_model *open_node_model(const struct node *node, struct dynamic_model *model)
 {
     struct error err;
-    if (dynamic_model_open(model, for_node(&node->settings.dynamic_model, node->name).text, &err) ==
-        0)
+    struct path path = for_node(&node->settings.dynamic_model, node->name);
+    *model = (struct dynamic_model){0};
+    if (check_trusted(path.text, &err) == 0 && dynamic_model_open(model, path.text, &err) == 0)
         return model;
     log_problem(node, "%s", err.text);
     return NULL;
@@ -51,16 +50,31 @@ static int read_sampled(const struct node *node, const char *entry, struct measu
     return 0;
 }
 
+static int check_source_files(const struct settings *settings, struct error *err)
+{
+    if (settings->metric_source == SOURCE_LDMS)
+        return check_trusted(settings->ldms_profile.text, err);
+    struct list profiles = settings->prometheus_profiles;
+    char *rest = profiles.text;
+    for (const char *one; (one = strtok_r(rest, LIST_SEPARATORS, &rest));)
+        if (one[0] == '/' && check_trusted(one, err) < 0)
+            return -1;
+    const char *const files[] = {settings->prometheus_token_file.text,
+                                 settings->prometheus_password_file.text,
+                                 settings->prometheus_ca_file.text, NULL};
+    return check_all_trusted(files, err);
+}
+
 static int ask_source(const struct node *node, const char *entry, struct entry_name name,
                       struct measurement *measurement, struct error *err)
 {
-    struct path path = path_of("%s/" ORIGIN_FILE, entry);
+    if (check_source_files(&node->settings, err) < 0)
+        return -1;
     struct stat status;
-    AUTO_FREE char *origin = read_file(path.text, ORIGIN_LIMIT, NULL, err);
-    if (!origin || stat(path.text, &status) < 0)
-        return fail_in(err, "the job's start is not known");
-    origin[strcspn(origin, "\n")] = '\0';
-    struct stay stay = {.cluster = origin,
+    if (stat(path_of("%s/" ORIGIN_FILE, entry).text, &status) < 0)
+        return fail(err, "the job's start is not known: %m");
+    struct origin origin = spool_origin(entry);
+    struct stay stay = {.cluster = origin.cluster,
                         .node = node->name,
                         .job = name.job,
                         .start = seconds_of(status.st_mtim),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/json.h"
-#include "common/node/node.h"
+#include "common/node/queue.h"
 #include "common/record/comment.h"
 #include "common/slurm/accounting.h"
 
@@ -10,8 +10,16 @@
  * twice, or after another node took over as the writer. */
 bool is_outdone(const struct job_row *row, json_object *record);
 
-/* Logs a failure: the label is worth writing without its evidence. */
-void publish_record(const struct node *node, json_object *record);
+/* How many nodes the row's label rests on, in whichever field. */
+size_t nodes_in_comment(const struct job_row *row);
+
+/* A record waits in the spool while the archive fails. One for a shared archive always goes that
+ * way, so that no label waits long for a file system that hangs. Gives whether it is in either
+ * place, and logs why not. */
+bool publish_record(const struct node *node, json_object *record);
+
+/* For the queue of those records. */
+enum outcome archive_queued_record(struct node *node, json_object *entry, struct error *err);
 
 struct comment_change {
     struct comment ours;
@@ -20,7 +28,11 @@ struct comment_change {
 };
 struct comment_change comment_change_for(const struct settings *settings, const struct job_row *row,
                                          json_object *record);
+struct comment_change comment_change_to(const struct settings *settings, const struct job_row *row,
+                                        const struct comment *ours);
 void comment_change_free(struct comment_change *change);
 
+/* Sets `ours` to our part of the comment. */
 int publish_comment(const struct node *node, struct accounting *accounting,
-                    const struct job_row *row, json_object *record, struct error *err);
+                    const struct job_row *row, json_object *record, struct comment *ours,
+                    struct error *err);

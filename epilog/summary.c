@@ -3,26 +3,29 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/base/clock.h"
 #include "common/classify/behaviour.h"
 #include "common/metrics/source.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
+#include "epilog/matching.h"
 #include "epilog/node_part.h"
 
 static const double DISK_PAUSE = 10;
 enum { PLACE_LIMIT = 1 << 20 };
 
-static void add_place(json_object *summary, const struct node *node, const char *entry)
+static void add_place(json_object *summary, const char *entry)
 {
     struct error err;
     AUTO_FREE char *place =
         read_file(path_of("%s/" PLACE_FILE, entry).text, PLACE_LIMIT, NULL, &err);
-    if (!place)
-        log_problem(node, "%s", err.text);
     char *rest = place;
-    json_set_text(summary, "cluster", strsep(&rest, "\n"));
+    /* There is none where the job had no epilog here. */
+    struct origin origin = spool_origin(entry);
+    json_set_text(summary, "cluster", strsep(&rest, "\n") ?: origin.cluster);
     json_set_text(summary, "job_nodes", strsep(&rest, "\n"));
+    json_set_text(summary, "boot", strsep(&rest, "\n"));
+    json_set_number(summary, "uptime", rest ? strtod(rest, NULL) : 0, 3);
+    json_set_number(summary, "summarised_after", summary_age(summary), 3);
 }
 
 static void add_programs(json_object *summary, const struct node *node, const char *entry)
@@ -60,9 +63,8 @@ static json_object *summarise(const struct node *node, const char *name, json_ob
     json_set_integer(summary, "format", SPOOL_FORMAT);
     json_set_integer(summary, "job", parsed.job);
     json_set_number(summary, "ended", parsed.ended, 3);
-    json_set_number(summary, "summarised", wall_now(), 3);
     json_set_text(summary, "node", node->name);
-    add_place(summary, node, entry.text);
+    add_place(summary, entry.text);
     add_programs(summary, node, entry.text);
     add_behaviour(summary, node, part);
     return summary;

@@ -9,22 +9,23 @@
 #include "common/node/log.h"
 #include "common/node/spool.h"
 #include "epilog/delivery.h"
+#include "epilog/matching.h"
 #include "epilog/merge.h"
 #include "epilog/publish.h"
+#include "epilog/second_look.h"
 
 static const double NODES_WAIT = 5;
 static const double SHORTEST_PAUSE = 0.5, LONGEST_PAUSE = 120;
-/* Between the controller's clock and a node's. */
-static const double CLOCK_SLACK = 5, WIDEST_GAP = 600;
 /* For the rest of a row, or the row of a later run, to reach the database. */
 static const double ROW_WAIT = 30;
-enum { JOBS_PER_QUERY = 100, USED_KEPT_SECONDS = 86400, SWEEP_SECONDS = 600 };
+enum { JOBS_PER_QUERY = 20, USED_KEPT_SECONDS = 86400, SWEEP_SECONDS = 600 };
 
 struct pending {
     uint32_t job;
     double since, due, first_answer; /* monotonic */
     time_t archived_start; /* the run, and how many of its summaries are in the archive already */
     size_t archived;
+    bool was_tried;         /* since the spool was last read */
     json_object *summaries; /* only within write_labels(); each has its "file" added */
 };
 
@@ -51,7 +52,7 @@ static bool survey_job(const struct node *node, uint32_t job, bool sweep)
         bool expired = sweep && stat(path.text, &status) == 0 &&
                        time(NULL) - status.st_mtime > (fresh ? GIVE_UP_SECONDS : USED_KEPT_SECONDS);
         if (expired && fresh)
-            log_problem(node, "giving up a summary: %s", path.text);
+            log_problem(node, "%s: giving up a summary after seven days", path.text);
         if (expired)
             unlink(path.text);
         any_new |= fresh && !expired;
@@ -59,6 +60,12 @@ static bool survey_job(const struct node *node, uint32_t job, bool sweep)
     if (!files.count)
         remove_tree(directory.text);
     return any_new;
+}
+
+static int by_job(const void *a, const void *b)
+{
+    uint32_t x = ((const struct pending *)a)->job, y = ((const struct pending *)b)->job;
+    return (x > y) - (x < y);
 }
 
 static void find_pending(struct writer *writer, const struct node *node, double now)
@@ -69,15 +76,18 @@ static void find_pending(struct writer *writer, const struct node *node, double 
     next.swept_at = sweep ? now : writer->swept_at;
     for (size_t i = 0; i < jobs.count; i++) {
         uint32_t job = spool_parse_name(jobs.entries[i]->d_name).job;
-        if (!job || !survey_job(node, job, sweep))
-            continue;
         /* No row is final the moment that its job ends. */
-        struct pending *pending = APPEND(next.pending, next.count);
-        *pending = (struct pending){.job = job, .since = now, .due = now + SHORTEST_PAUSE};
-        for (size_t j = 0; j < writer->count; j++)
-            if (writer->pending[j].job == job)
-                *pending = writer->pending[j];
+        struct pending fresh = {.job = job, .since = now, .due = now + SHORTEST_PAUSE};
+        const struct pending *known =
+            writer->count ? bsearch(&fresh, writer->pending, writer->count, sizeof fresh, by_job)
+                          : NULL;
+        if (!job || ((sweep || !known || known->was_tried) && !survey_job(node, job, sweep)))
+            continue;
+        *APPEND(next.pending, next.count) = known ? *known : fresh;
+        next.pending[next.count - 1].was_tried = false;
     }
+    if (next.count)
+        qsort(next.pending, next.count, sizeof *next.pending, by_job);
     free(writer->pending);
     *writer = next;
 }
@@ -91,42 +101,15 @@ static json_object *load_summaries(const struct node *node, uint32_t job)
         struct path path = path_of("%s/%s", directory.text, files.entries[i]->d_name);
         struct error err;
         json_object *summary = json_load(path.text, SPOOL_FORMAT, &err);
-        if (summary && json_text(summary, "cluster")[0]) {
+        if (summary) {
             json_object_object_add(summary, "file", json_object_new_string(path.text));
             json_object_array_add(summaries, summary);
             continue;
         }
-        log_problem(node, "giving up a summary: %s", summary ? path.text : err.text);
-        json_object_put(summary);
+        log_problem(node, "giving up a summary: %s", err.text);
         unlink(path.text);
     }
     return summaries;
-}
-
-/* The run that lies nearest in time to the summary, once its row is ready. If none overlaps it,
- * then the right row has yet to arrive, or this node's clock is off: only waiting tells which. */
-static const struct job_row *row_of_summary(const struct job_rows *rows, json_object *summary,
-                                            bool waited)
-{
-    double ended = json_number(summary, "ended"), began = json_number(summary, "first_task");
-    began = began > 0 ? began : ended;
-    const struct job_row *found = NULL;
-    double gap = INFINITY;
-    for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
-        if (row->job != json_number(summary, "job") || !row->start)
-            continue;
-        double before = row->end ? began - (double)row->end : 0;
-        double own_gap = fmax(0, fmax((double)row->start - ended, before));
-        bool ends_nearer =
-            found && fabs((double)row->end - ended) < fabs((double)found->end - ended);
-        if (own_gap < gap || (own_gap == gap && (ends_nearer || !row->end))) {
-            found = row;
-            gap = own_gap;
-        }
-    }
-    if (!found || !found->is_final)
-        return NULL;
-    return (waited ? gap <= WIDEST_GAP : found->is_whole && gap <= CLOCK_SLACK) ? found : NULL;
 }
 
 static void retire(json_object *summaries, bool keep)
@@ -140,22 +123,57 @@ static void retire(json_object *summaries, bool keep)
     }
 }
 
+/* A summary may have come to a node that is not the run's writer. Gives whether any has left. */
+static bool pass_on_strays(const struct node *node, const struct job_row *row,
+                           json_object *summaries)
+{
+    size_t written = nodes_in_comment(row);
+    bool is_unplaced = true, is_writer = false;
+    FOR_JSON_ARRAY (summary, summaries) {
+        is_unplaced &= json_member(summary.value, "unplaced") != NULL;
+        is_writer |= !is_new(json_text(summary.value, "file"));
+    }
+    /* A label with some nodes, none of which reported here, is another writer's. */
+    bool has_other_writer = written > 0 && written < row->node_count;
+    if (is_writer || row->node_count < 2 || (!is_unplaced && !has_other_writer))
+        return false;
+    size_t passed = 0;
+    FOR_JSON_ARRAY (summary, summaries) {
+        struct path file = path_of("%s", json_text(summary.value, "file"));
+        if (pass_on(node, summary.value, row->nodes, has_other_writer))
+            passed += unlink(file.text) == 0;
+    }
+    return passed > 0;
+}
+
 static int write_run(const struct node *node, struct accounting *accounting,
                      struct pending *pending, const struct job_row *row, json_object *summaries,
                      struct error *err)
 {
-
+    if (row->is_whole && !partition_is_watched(&node->settings, row->partition)) {
+        retire(summaries, false);
+        return 0;
+    }
+    if (pending->archived_start != row->start && pass_on_strays(node, row, summaries))
+        return 0;
     AUTO_JSON json_object *record = merge_summaries(row, summaries);
     bool complete = json_length(json_member(record, "nodes")) >= row->node_count;
     if (!complete && monotonic_now() < pending->since + NODES_WAIT)
         return 0;
     if (!is_outdone(row, record)) {
-        if (pending->archived_start != row->start || pending->archived != json_length(summaries))
-            publish_record(node, record);
+        bool is_kept =
+            pending->archived_start == row->start && pending->archived == json_length(summaries);
+        is_kept = is_kept || publish_record(node, record);
         pending->archived_start = row->start;
-        pending->archived = json_length(summaries);
-        if (publish_comment(node, accounting, row, record, err) < 0)
+        pending->archived = is_kept ? json_length(summaries) : 0;
+        struct comment ours;
+        if (publish_comment(node, accounting, row, record, &ours, err) < 0)
             return -1;
+        /* The label is worth writing without its evidence, but the summaries stay for that. */
+        if (!is_kept)
+            return 0;
+        log_info(node, "job %u: %s", row->job, ours.text);
+        second_look_plan(node, row, &ours);
     }
     retire(summaries, !complete);
     return 0;
@@ -185,7 +203,8 @@ static void write_job(const struct node *node, struct accounting *accounting,
 }
 
 /* One query serves all the jobs. */
-static void write_batch(const struct node *node, struct pending **batch, size_t count)
+static void write_batch(const struct node *node, struct database *database, struct pending **batch,
+                        size_t count)
 {
     uint32_t jobs[JOBS_PER_QUERY];
     const char *cluster = "";
@@ -193,15 +212,16 @@ static void write_batch(const struct node *node, struct pending **batch, size_t 
         jobs[i] = batch[i]->job;
         batch[i]->summaries = load_summaries(node, jobs[i]);
         FOR_JSON_ARRAY (summary, batch[i]->summaries)
-            cluster = json_text(summary.value, "cluster");
+            cluster = cluster[0] ? cluster : json_text(summary.value, "cluster");
     }
-    AUTO(accounting_close) struct accounting accounting = {0};
     AUTO(job_rows_free) struct job_rows rows = {0};
     struct error err;
-    if (cluster[0] && accounting_find(&accounting, cluster, jobs, count, &rows, &err) < 0)
+    cluster = database_cluster(database, cluster, &err);
+    if (!cluster || accounting_find(&database->accounting, cluster, jobs, count, &rows, &err) < 0)
         log_problem(node, "%s; labels wait in the spool", err.text);
     for (size_t i = 0; i < count; i++) {
-        write_job(node, &accounting, batch[i], &rows);
+        batch[i]->was_tried = true;
+        write_job(node, &database->accounting, batch[i], &rows);
         json_object_put(batch[i]->summaries);
         double now = monotonic_now();
         batch[i]->due =
@@ -217,22 +237,26 @@ static double next_due(const struct writer *writer)
     return due;
 }
 
-double write_labels(struct writer *writer, const struct node *node)
+static int by_due(const void *a, const void *b)
+{
+    double x = (*(struct pending *const *)a)->due, y = (*(struct pending *const *)b)->due;
+    return (x > y) - (x < y);
+}
+
+double write_labels(struct writer *writer, const struct node *node, struct database *database)
 {
     double now = monotonic_now();
     find_pending(writer, node, now);
     if (next_due(writer) > now)
         return next_due(writer) - now;
     /* Jobs that are nearly due come along, so that a busy node asks twice a second at most. */
-    struct pending *batch[JOBS_PER_QUERY];
+    AUTO_FREE struct pending **batch = xcalloc(writer->count, sizeof(struct pending *));
     size_t count = 0;
-    for (size_t i = 0; i < writer->count && count < JOBS_PER_QUERY; i++)
-        if (writer->pending[i].due <= now)
+    for (size_t i = 0; i < writer->count; i++)
+        if (writer->pending[i].due < now + SHORTEST_PAUSE)
             batch[count++] = &writer->pending[i];
-    for (size_t i = 0; i < writer->count && count < JOBS_PER_QUERY; i++)
-        if (writer->pending[i].due > now && writer->pending[i].due < now + SHORTEST_PAUSE)
-            batch[count++] = &writer->pending[i];
-    write_batch(node, batch, count);
+    qsort(batch, count, sizeof(struct pending *), by_due);
+    write_batch(node, database, batch, count < JOBS_PER_QUERY ? count : JOBS_PER_QUERY);
     find_pending(writer, node, monotonic_now());
     return next_due(writer) - monotonic_now();
 }

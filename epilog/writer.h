@@ -7,8 +7,7 @@
  */
 #pragma once
 
-#include "common/node/node.h"
-#include "common/slurm/accounting.h"
+#include "epilog/database.h"
 
 /* Start from {0}. */
 struct writer {
@@ -18,4 +17,4 @@ struct writer {
 };
 
 /* Writes what can be written. Gives the seconds until it should try again, or INFINITY. */
-double write_labels(struct writer *writer, const struct node *node);
+double write_labels(struct writer *writer, const struct node *node, struct database *database);

@@ -10,7 +10,7 @@ cluster_up() {
     local build=$1
     shift
     # Under /tmp, because a socket's path must be short.
-    CLUSTER=$(mktemp -d /tmp/jobident.XXXXXX)
+    CLUSTER=$(mktemp -d "${CLUSTER_PARENT:-/tmp}/jobident.XXXXXX")
     export CLUSTER
     chmod 755 "$CLUSTER"
     MAKEFLAGS='' make -s -C "$SCRIPTS/.." install BUILD="$build" prefix="$CLUSTER/usr" >/dev/null

@@ -182,6 +182,7 @@ case $action in
 up) up ;;
 _enter)
     make_devices
+    mount -t tmpfs -o mode=755 run /run
     ip link set lo up
     # getaddrinfo(AI_ADDRCONFIG) doesn't count 127.0.0.1 as an address.
     ip address add 127.0.0.2/8 dev lo

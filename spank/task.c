@@ -10,31 +10,26 @@
 #include <sys/socket.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/scope.h"
 #include "common/node/channel.h"
-#include "common/node/node.h"
 #include "common/node/task_message.h"
+#include "spank/step.h"
 
 /* A refused task lingers, so that its job ends as cancelled rather than goes on or fails. */
 enum { CANCEL_WAIT = 10, REFUSED_STATUS = 126 };
 
 /* Set as root, and used as the user. */
 static int agent = -1;
-static double verdict_wait;
 
-static void connect_to_agent(int count, char **arguments)
+static void connect_to_agent(void)
 {
-    struct node node;
-    struct error ignored;
-    if (node_in_hook(&node, count, arguments, &ignored) < 0)
+    const struct step *step = this_step();
+    if (!step->is_watched)
         return;
-    const struct settings *settings = &node.settings;
-    bool stops = settings->on_miner == POLICY_STOP || settings->on_cracker == POLICY_STOP;
-    verdict_wait = stops ? settings->stop_wait : 0;
-    struct sockaddr_un address = channel_address(node_path(&node, TASKS_SOCKET).text);
     agent = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     struct ucred peer;
-    if (connect(agent, (struct sockaddr *)&address, sizeof address) < 0 ||
+    if (connect(agent, (const struct sockaddr *)&step->agent, sizeof step->agent) < 0 ||
         getsockopt(agent, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0 ||
         peer.uid != geteuid())
         close_descriptor(&agent);
@@ -71,7 +66,7 @@ int slurm_spank_task_post_fork(spank_t spank, int count, char **arguments)
     uint32_t step = 0;
     if (spank_get_item(spank, S_JOB_STEPID, &step) != ESPANK_SUCCESS || step != SLURM_EXTERN_CONT)
         return ESPANK_SUCCESS;
-    connect_to_agent(count, arguments);
+    connect_to_agent();
     struct task_message message = message_about_job(spank);
     message.is_allocation = true;
     channel_send(agent, &message, sizeof message, -1);
@@ -81,7 +76,7 @@ int slurm_spank_task_post_fork(spank_t spank, int count, char **arguments)
 
 int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)
 {
-    connect_to_agent(count, arguments);
+    connect_to_agent();
     return ESPANK_SUCCESS;
 }
 
@@ -119,7 +114,7 @@ static void obey_verdict(void)
 {
     struct task_reply reply = {0};
     struct pollfd answer = {.fd = agent, .events = POLLIN};
-    if (poll(&answer, 1, (int)(1000 * verdict_wait)) <= 0 ||
+    if (poll(&answer, 1, (int)(1000 * this_step()->verdict_wait)) <= 0 ||
         channel_receive(agent, &reply, sizeof reply, NULL) != sizeof reply ||
         reply.version != TASK_MESSAGE_VERSION || !reply.refused)
         return;
@@ -142,7 +137,7 @@ int slurm_spank_task_init(spank_t spank, int count, char **arguments)
     struct task_message message = message_about_job(spank);
     message.stepd = getppid();
     AUTO_CLOSE int executable = open_executable(spank);
-    message.awaits_reply = verdict_wait > 0 && executable >= 0;
+    message.awaits_reply = this_step()->verdict_wait > 0 && executable >= 0;
     if (channel_send(agent, &message, sizeof message, executable) == 0 && message.awaits_reply)
         obey_verdict();
     close_descriptor(&agent);

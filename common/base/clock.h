@@ -16,6 +16,14 @@ static inline double monotonic_now(void)
     return seconds_of(now);
 }
 
+/* Seconds since the boot, as /proc counts them. */
+static inline double uptime_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return seconds_of(now);
+}
+
 /* For what is stored, or compared with Slurm's times. */
 static inline double wall_now(void)
 {

@@ -135,30 +135,73 @@ int make_directory(const char *path, mode_t mode, struct error *err)
     return 0;
 }
 
-static bool trusted_owner(uid_t owner)
+static int check_one(const char *path, const struct stat *status, bool is_last, bool trusts_nobody,
+                     struct error *err)
 {
-    /* Inside the user namespace of a Slurm run without root, root's files belong to this id. */
-    const uid_t unmapped = 65534;
-    return owner == 0 || owner == geteuid() || (owner == unmapped && geteuid() != 0);
+    const uid_t nobody = 65534, owner = status->st_uid;
+    if (owner != 0 && owner != geteuid() && !(owner == nobody && trusts_nobody))
+        return fail(err, "%s: belongs to user %u; give it to root", path, owner);
+    bool open_to_others =
+        (status->st_mode & S_IWOTH) || ((status->st_mode & S_IWGRP) && status->st_gid != getegid());
+    if (open_to_others && !S_ISLNK(status->st_mode) && (is_last || !(status->st_mode & S_ISVTX)))
+        return fail(err, "%s: other users can write to it; run chmod go-w on it", path);
+    return 0;
+}
+
+/* Name by name, as the kernel will: where a link leads today says nothing of who can change it. */
+static int check_way(const char *path, bool trusts_nobody, struct error *err)
+{
+    enum { MOST_LINKS = 40 };
+    struct path here = {""};
+    if (path[0] != '/' && !getcwd(here.text, sizeof here.text))
+        return fail(err, "%s: %m", path);
+    struct path way = path_of("%s/%s", here.text, path);
+    size_t end = 0;
+    for (int links = 0; way.text[end + strspn(way.text + end, "/")];) {
+        size_t start = end + strspn(way.text + end, "/");
+        end = start + strcspn(way.text + start, "/");
+        const char *rest = way.text + end;
+        here = path_of("%.*s", (int)end, way.text);
+        struct stat status;
+        if (lstat(here.text, &status) < 0)
+            return fail(err, "%s: %m", path);
+        if (check_one(here.text, &status, !rest[strspn(rest, "/")], trusts_nobody, err) < 0)
+            return -1;
+        if (!S_ISLNK(status.st_mode))
+            continue;
+        struct path target = {""};
+        if (readlink(here.text, target.text, sizeof target.text - 1) < 0 || ++links > MOST_LINKS)
+            return fail(err, "%s: cannot follow the link", here.text);
+        way = path_of("%.*s%s%s", target.text[0] == '/' ? 0 : (int)start, way.text, target.text,
+                      rest);
+        end = 0;
+    }
+    return way.text[0] ? 0 : fail(err, "%s: the path is too long", path);
 }
 
 int check_trusted(const char *path, struct error *err)
 {
-    char real[PATH_MAX];
-    if (!realpath(path, real))
-        return fail(err, "%s: %m", path);
-    for (bool above = false; real[0]; above = true) {
-        struct stat status;
-        if (stat(real, &status) < 0)
-            return fail(err, "%s: %m", real);
-        if (!trusted_owner(status.st_uid))
-            return fail(err, "%s: belongs to user %u; give it to root", real, status.st_uid);
-        bool open_to_others = (status.st_mode & S_IWOTH) ||
-                              ((status.st_mode & S_IWGRP) && status.st_gid != getegid());
-        if (open_to_others && !(above && (status.st_mode & S_ISVTX)))
-            return fail(err, "%s: other users can write to it; run chmod go-w on it", real);
-        *strrchr(real, '/') = '\0';
-    }
+    /* Inside the user namespace of a Slurm run without root, root's files are nobody's. */
+    return check_way(path, geteuid() != 0, err);
+}
+
+int check_trusted_if_squashed(const char *path, struct error *err)
+{
+    return check_way(path, true, err);
+}
+
+int check_trusted_file(int fd, const char *path, struct error *err)
+{
+    struct stat status;
+    return fstat(fd, &status) < 0 ? fail(err, "%s: %m", path)
+                                  : check_one(path, &status, true, true, err);
+}
+
+int check_all_trusted(const char *const paths[], struct error *err)
+{
+    for (; *paths; paths++)
+        if ((*paths)[0] && check_trusted(*paths, err) < 0)
+            return -1;
     return 0;
 }
 
@@ -184,6 +227,18 @@ void listing_free(struct listing *listing)
     for (size_t i = 0; i < listing->count; i++)
         free(listing->entries[i]);
     free(listing->entries);
+}
+
+size_t count_directory(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return 0;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        count += visible(entry);
+    closedir(directory);
+    return count;
 }
 
 static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)

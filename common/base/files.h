@@ -41,8 +41,18 @@ int replace_file_unsynced(const char *path, const void *data, size_t size, mode_
 /* Like mkdir -p. A new last directory gets `mode` and new parents 755, whatever the umask. */
 int make_directory(const char *path, mode_t mode, struct error *err);
 
-/* Fails, naming the directory, if another user could change `path` or any directory above it. */
+/* Fails, naming the culprit, if another user could change `path`, or any directory or link on the
+ * way to it. */
 int check_trusted(const char *path, struct error *err);
+
+/* The same for what root writes to a shared file system, which may make it nobody's. */
+int check_trusted_if_squashed(const char *path, struct error *err);
+
+/* That for an open file alone, whichever way it was reached. */
+int check_trusted_file(int fd, const char *path, struct error *err);
+
+/* check_trusted() for each that is not "". The list ends with NULL. */
+int check_all_trusted(const char *const paths[], struct error *err);
 
 /* A directory's names in byte order, without hidden ones. A missing directory is empty. */
 struct listing {
@@ -51,6 +61,7 @@ struct listing {
 };
 struct listing list_directory(const char *path);
 void listing_free(struct listing *listing);
+size_t count_directory(const char *path);
 
 /* Removes a file, or a directory with everything in it. */
 void remove_tree(const char *path);

@@ -32,6 +32,11 @@ static const struct key KEYS[] = {
     {KEY(off_file, PATH)},
     {KEY(purposes_file, PATH)},
     {KEY(corrections_file, PATH)},
+    {KEY(takeover_wait, NUMBER), .least = 1, .most = 86400},
+    {KEY(recheck_wait, NUMBER), .least = 0, .most = 86400},
+    {KEY(read_wait, NUMBER), .least = 0.1, .most = 3600},
+    {KEY(spool_limit, NUMBER), .least = 1, .most = 1e6},
+    {KEY(database_rate, NUMBER), .least = 0.1, .most = 1e4},
     {KEY(min_confidence, NUMBER), .least = 0, .most = 1},
     {KEY(sample_interval, NUMBER), .least = 0.01, .most = 3600},
     {KEY(early_verdict, NUMBER), .least = 0, .most = 86400},
@@ -177,8 +182,8 @@ static int apply_override(struct settings *settings, const char *override, struc
     return set(settings, path_of("%.*s", (int)(equals - override), override).text, equals + 1, err);
 }
 
-int settings_load(struct settings *settings, const char *origin, int count, char *const overrides[],
-                  struct error *err)
+static int load(struct settings *settings, const char *origin, int count, char *const overrides[],
+                bool must_be_trusted, struct error *err)
 {
     *settings = (struct settings){
         .state_dir = {"/var/spool/jobident/%n"},
@@ -186,6 +191,11 @@ int settings_load(struct settings *settings, const char *origin, int count, char
         .dynamic_model = installed_data("dynamic.model"),
         .worker_user = "nobody",
         .local_archive_mb = 256,
+        .takeover_wait = 600,
+        .recheck_wait = 60,
+        .read_wait = 60,
+        .spool_limit = 10000,
+        .database_rate = 20,
         .sample_interval = 5,
         .trim = 40,
         .early_verdict = 300,
@@ -213,9 +223,11 @@ int settings_load(struct settings *settings, const char *origin, int count, char
     settings->off_file = path_of("%sjobident.off", beside.text);
     settings->corrections_file = path_of("%sjobident-corrections.jsonl", beside.text);
 
-    int result = named || access(file.text, F_OK) == 0
-                     ? ini_file_read(file.text, on_pair, settings, err)
-                     : 0;
+    int result = 0;
+    if (named || access(file.text, F_OK) == 0)
+        result = must_be_trusted && check_trusted(file.text, err) < 0
+                     ? -1
+                     : ini_file_read(file.text, on_pair, settings, err);
     for (int i = 0; i < count; i++) {
         struct error cause;
         if (!named_file(overrides[i]) && apply_override(settings, overrides[i], &cause) < 0 &&
@@ -226,6 +238,30 @@ int settings_load(struct settings *settings, const char *origin, int count, char
     if (settings->archive_is_local)
         settings->archive_dir = path_of("%s/archive", settings->state_dir.text);
     return result;
+}
+
+int settings_load(struct settings *settings, const char *origin, int count, char *const overrides[],
+                  struct error *err)
+{
+    return load(settings, origin, count, overrides, false, err);
+}
+
+int settings_load_trusted(struct settings *settings, const char *origin, int count,
+                          char *const overrides[], struct error *err)
+{
+    return load(settings, origin, count, overrides, true, err);
+}
+
+bool is_turned_off(const struct settings *settings)
+{
+    struct error ignored;
+    return access(settings->off_file.text, F_OK) == 0 &&
+           check_trusted(settings->off_file.text, &ignored) == 0;
+}
+
+bool partition_is_watched(const struct settings *settings, const char *partition)
+{
+    return !settings->partitions.text[0] || list_has(&settings->partitions, partition);
 }
 
 struct path for_node(const struct path *path, const char *node)

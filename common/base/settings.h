@@ -31,6 +31,7 @@ struct settings {
     double local_archive_mb, archive_days;
     struct list partitions;
     struct path off_file, purposes_file, corrections_file;
+    double takeover_wait, recheck_wait, read_wait, spool_limit, database_rate;
     double min_confidence;
     double sample_interval, trim, early_verdict;
     int comment_field; /* enum comment_field */
@@ -60,6 +61,15 @@ struct settings {
  * `origin` says where the overrides were typed, for messages. */
 int settings_load(struct settings *settings, const char *origin, int count, char *const overrides[],
                   struct error *err);
+
+/* The same for a node, which leaves out a file that another user could have written. */
+int settings_load_trusted(struct settings *settings, const char *origin, int count,
+                          char *const overrides[], struct error *err);
+
+/* Whether `off_file` exists. */
+bool is_turned_off(const struct settings *settings);
+
+bool partition_is_watched(const struct settings *settings, const char *partition);
 
 /* Replaces each %n by `node`. */
 struct path for_node(const struct path *path, const char *node);

@@ -65,6 +65,8 @@ int agent_ensure(const struct node *node, struct error *err)
     if (agent_runs(node))
         return 0;
     struct path program = installed_program("jobident-agent");
+    if (check_trusted(program.text, err) < 0)
+        return -1;
     char *state_dir = (char *)node->state_dir.text, *name = (char *)node->name;
     /* The job's variables stay behind: libslurm needs only this one. */
     const char *slurm_conf = getenv("SLURM_CONF");
@@ -80,6 +82,7 @@ int agent_ensure(const struct node *node, struct error *err)
                            unit.text,
                            "--collect",
                            "--service-type=forking",
+                           "--property=Restart=on-abnormal",
                            slurm_conf ? setenv.text : "--quiet",
                            program.text,
                            state_dir,
@@ -101,7 +104,12 @@ static struct path host_prefix(void)
 int agent_claim(const struct node *node, struct error *err)
 {
     struct path note = path_of("%s%s", host_prefix().text, node->name);
-    return replace_file(node_path(node, NODE_OWNER).text, note.text, strlen(note.text), 0600, err);
+    struct path owner = node_path(node, NODE_OWNER);
+    AUTO_FREE char *old = read_file(owner.text, PATH_MAX, NULL, err);
+    if (old && strcmp(old, note.text) == 0)
+        return 0;
+    mknod(node_path(node, FRESH_MARK).text, S_IFREG | 0600, 0);
+    return replace_file_unsynced(owner.text, note.text, strlen(note.text), 0600, err);
 }
 
 int agents_resume(const struct settings *settings, struct error *err)

@@ -3,42 +3,37 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <syslog.h>
-#include <xxhash.h>
+#include <time.h>
 
-#include "common/base/clock.h"
 #include "common/base/scope.h"
 #include "common/base/text.h"
+#include "common/node/channel.h"
+#include "common/node/notes.h"
 
-enum { LOG_LIMIT = 4 << 20, REMEMBERED = 251, QUIET_SECONDS = 3600, MESSAGE_SIZE = 2048 };
+enum { LOG_LIMIT = 4 << 20, MESSAGE_SIZE = 2048 };
 
-/* Recent problems are kept in a file of fixed size, where all the node's processes see them. */
-static bool is_repeat(const struct node *node, const char *message)
+/* syslog(3) would wait for a daemon that hangs. */
+static void send_to_syslog(const struct node *node, int priority, const char *line)
 {
-    struct {
-        uint64_t hash;
-        int64_t time;
-    } last = {0}, now = {XXH3_64bits(message, strlen(message)), time(NULL)};
-    off_t slot = (off_t)(now.hash % REMEMBERED * sizeof now);
-    AUTO_CLOSE int fd =
-        open(node_path(node, "run/logged").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (pread(fd, &last, sizeof last, slot) > 0 && last.hash == now.hash &&
-        llabs(now.time - last.time) < QUIET_SECONDS)
-        return true;
-    (void)!pwrite(fd, &now, sizeof now, slot);
-    return false;
+    struct path message =
+        path_of("<%d>jobident[%d]: %s: %.3800s", LOG_DAEMON | priority, getpid(), node->name, line);
+    struct sockaddr_un address = channel_address("/dev/log");
+    AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    sendto(fd, message.text, strlen(message.text), MSG_NOSIGNAL, (struct sockaddr *)&address,
+           sizeof address);
 }
 
 static void write_line(const struct node *node, int priority, const char *format, va_list args)
 {
     char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, args);
-    if (priority == LOG_ERR && is_repeat(node, message))
+    if (priority == LOG_ERR &&
+        problem_is_repeat(node->name, node_path(node, "run/logged").text, message))
         return;
     AUTO_FREE char *line = text_as_line(message);
-    openlog("jobident", LOG_PID, LOG_DAEMON);
-    syslog(priority, "%s: %s", node->name, line);
-    closelog();
+    send_to_syslog(node, priority, line);
 
     char stamp[32];
     struct tm now;

@@ -1,6 +1,7 @@
 #include "common/node/node.h"
 
 #include <argz.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/un.h>
 
@@ -10,7 +11,7 @@
 
 enum { ARGUMENTS_LIMIT = 1 << 16, MOST_ARGUMENTS = 128 };
 
-static int set_name(struct node *node, const char *name, struct error *err)
+int node_take_name(struct node *node, const char *name, struct error *err)
 {
     if (!name || !name[0] || strchr(name, '/') || strlen(name) >= sizeof node->name)
         return fail(err, "SLURMD_NODENAME holds no node name; only slurmd should run this");
@@ -18,11 +19,10 @@ static int set_name(struct node *node, const char *name, struct error *err)
     return 0;
 }
 
-int node_in_hook(struct node *node, int count, char *const arguments[], struct error *err)
+int node_find_state(struct node *node, int count, char *const arguments[], struct error *err)
 {
-    if (set_name(node, getenv("SLURMD_NODENAME"), err) < 0)
-        return -1;
-    settings_load(&node->settings, PLUGSTACK_LINE, count, arguments, err);
+    struct error ignored;
+    settings_load_trusted(&node->settings, PLUGSTACK_LINE, count, arguments, &ignored);
     node->state_dir = for_node(&node->settings.state_dir, node->name);
     size_t longest = sizeof((struct sockaddr_un *)NULL)->sun_path - sizeof "/" TASKS_SOCKET;
     if (node->state_dir.text[0] != '/' || strlen(node->state_dir.text) > longest)
@@ -36,7 +36,7 @@ int node_from_command(struct node *node, int argc, char *const argv[], struct er
     if (argc != 3 || argv[1][0] != '/')
         return fail(err, "jobident starts this program itself, as: %s STATE_DIR NODE", argv[0]);
     node->state_dir = path_of("%s", argv[1]);
-    return set_name(node, argv[2], err);
+    return node_take_name(node, argv[2], err);
 }
 
 int node_reload(struct node *node, struct error *err)
@@ -47,7 +47,7 @@ int node_reload(struct node *node, struct error *err)
     int count = 0;
     for (size_t at = 0; saved && at < size && count < MOST_ARGUMENTS; at += strlen(saved + at) + 1)
         arguments[count++] = saved + at;
-    return settings_load(&node->settings, PLUGSTACK_LINE, count, arguments, err);
+    return settings_load_trusted(&node->settings, PLUGSTACK_LINE, count, arguments, err);
 }
 
 int node_save_arguments(const struct node *node, int count, char *const arguments[],
@@ -59,7 +59,8 @@ int node_save_arguments(const struct node *node, int count, char *const argument
         if (argz_add(&joined, &size, arguments[i]) != 0)
             return fail(err, "out of memory");
     struct path path = node_path(node, ARGUMENTS);
-    AUTO_FREE char *old = read_file(path.text, ARGUMENTS_LIMIT, &old_size, err);
+    struct error ignored;
+    AUTO_FREE char *old = read_file(path.text, ARGUMENTS_LIMIT, &old_size, &ignored);
     if (size == old_size && (!size || memcmp(old, joined, size) == 0))
         return 0;
     return replace_file_unsynced(path.text, joined, size, 0600, err);
@@ -81,4 +82,13 @@ int node_prepare(const struct node *node, struct error *err)
 struct path node_path(const struct node *node, const char *relative)
 {
     return path_of("%s/%s", node->state_dir.text, relative);
+}
+
+struct boot_id this_boot(void)
+{
+    struct boot_id boot = {""};
+    AUTO_CLOSE int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && read(fd, boot.text, sizeof boot.text - 1) > 0)
+        boot.text[strcspn(boot.text, "\n")] = '\0';
+    return boot;
 }

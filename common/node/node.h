@@ -2,6 +2,7 @@
  *
  *   STATE_DIR/run/arguments   the plugstack line's arguments, each ended by a NUL
  *             run/owner       the host's and the node's name
+ *             run/fresh       the directory is new, so a reboot may have wiped jobs from it
  *             run/agent.pid   locked while the agent runs
  *             run/tasks       the agent's socket for the plugin
  *             run/peers       its socket for other nodes, reached through slurmd
@@ -18,6 +19,7 @@
 #define TASKS_SOCKET "run/tasks"
 #define PEERS_SOCKET "run/peers"
 #define AGENT_PID "run/agent.pid"
+#define FRESH_MARK "run/fresh"
 #define NODE_OWNER "run/owner"
 
 /* Where arguments come from, for messages. */
@@ -29,9 +31,10 @@ struct node {
     struct settings settings;
 };
 
-/* In a hook: takes the name from Slurm's environment, and the settings from the plugin's arguments.
- * A bad setting is no failure here. The agent reports it. */
-int node_in_hook(struct node *node, int count, char *const arguments[], struct error *err);
+/* For a hook, in this order. The second takes the settings from the plugin's arguments. A bad one
+ * is no failure here: the agent reports it. */
+int node_take_name(struct node *node, const char *name, struct error *err);
+int node_find_state(struct node *node, int count, char *const arguments[], struct error *err);
 
 /* In the agent and its children, which are called as PROGRAM STATE_DIR NODE. */
 int node_from_command(struct node *node, int argc, char *const argv[], struct error *err);
@@ -47,3 +50,9 @@ int node_save_arguments(const struct node *node, int count, char *const argument
 int node_prepare(const struct node *node, struct error *err);
 
 struct path node_path(const struct node *node, const char *relative);
+
+/* Differs after each boot. */
+struct boot_id {
+    char text[40];
+};
+struct boot_id this_boot(void);

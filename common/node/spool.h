@@ -1,19 +1,20 @@
 /* The spool: where a job's data waits between the steps of its way. Each step ends with a rename,
  * so any process may be killed at any time.
  *
- *   running/JOB/         made by the prolog, with ORIGIN_FILE; the agent and its probes append
- *                        to the series, and it adds TASK_FILE and SHARED_FILE; the labeller
- * EARLY_FILE ended/JOB-TIME/      renamed by the epilog, which adds PLACE_FILE; TIME is in
- * milliseconds ready/JOB-TIME/      renamed by the agent, which adds PROGRAMS_FILE; it waits here
- * for FETCHED_FILE where the metrics come from elsewhere outbox/JOB-TIME      the node's summary,
- * kept until the job's first node acknowledges it inbox/               messages from other nodes,
- * as they arrived runs/JOB/            on the job's first node, the summaries until the label is
- * written
+ *   running/JOB/      made by the prolog, with ORIGIN_FILE, and filled by the agent and its probes
+ *   ended/JOB-TIME/   renamed by the epilog, which adds PLACE_FILE; TIME is in milliseconds
+ *   ready/JOB-TIME/   renamed by the agent, once PROGRAMS_FILE is complete
+ *   outbox/JOB-TIME   the node's summary, kept until the job's writer acknowledges it
+ *   inbox/            messages from other nodes, as they arrived
+ *   runs/JOB/         on the writer, the summaries until the label is written
+ *   looks/JOB-TIME    a label, until it has been looked at again
+ *   records/TIME      a run's record, until it is in the archive
+ *   ignored/JOB       a mark that the running job is in none of `partitions`
  *
- *   alerts/TIME          an alert, until it is in syslog
- *   filings/, posts/     copies of it, until they are in alert_file and at alert_url
- *   orders/TIME          what the controller is to do with a running job, until it has
- *   arrays/              marks of the arrays that have had an alert
+ *   alerts/TIME       an alert, until it is in syslog
+ *   filings/, posts/  copies of it, until they are in alert_file and at alert_url
+ *   orders/TIME       what the controller is to do with a running job, until it has
+ *   arrays/           marks of the arrays that have had an alert
  *
  * The plugin uses this, so nothing here ends the process.
  */
@@ -33,14 +34,13 @@ enum { GIVE_UP_SECONDS = 7 * 86400 };
 #define SERIES_FILE "series.csv"
 #define NODE_SERIES_FILE "node.csv"
 #define GPU_SERIES_FILE "gpu.csv"
-#define SHARED_FILE "shared"    /* empty: another job has been on the node with this one */
-#define TASK_FILE "task"        /* a struct task_message that names the job's control group */
-#define EARLY_FILE "early.json" /* the node's part of the record, some minutes into the job */
-#define FETCHED_FILE "fetched.json"
-/* Six lines: cluster, user, account, partition, restart count, GPUs. Its time is the job's start.
- */
-#define ORIGIN_FILE "origin"
-#define PLACE_FILE "place" /* two lines: the cluster, and the job's nodes */
+#define SHARED_FILE "shared"       /* empty: another job has been on the node with this one */
+#define TASK_FILE "task"           /* a struct task_message, for the job's user and control group */
+#define PROCESSES_FILE "processes" /* see agent/checkpoint.h */
+#define EARLY_FILE "early.json"    /* the node's part of the record, some minutes into the job */
+#define FETCHED_FILE "fetched.json" /* that part in the end, where metrics come from elsewhere */
+#define ORIGIN_FILE "origin" /* a line for each field of struct origin; its time is the start */
+#define PLACE_FILE "place"   /* four lines: cluster, the job's nodes, boot id, uptime */
 #define PROGRAMS_FILE "programs.json"
 
 enum stage {
@@ -50,6 +50,9 @@ enum stage {
     OUTBOX,
     INBOX,
     RUNS,
+    LOOKS,
+    RECORDS,
+    IGNORED,
     ALERTS,
     FILINGS,
     POSTS,
@@ -69,7 +72,31 @@ struct entry_name {
 };
 struct entry_name spool_parse_name(const char *name);
 
-/* The two marks that the job hooks make. Either may be made twice. */
-int spool_open_job(const struct node *node, uint32_t job, const char *origin, struct error *err);
+/* What the prolog was told of the job. A text is "" where it wasn't. */
+struct origin {
+    char cluster[NAME_SIZE], user[NAME_SIZE], account[NAME_SIZE], partition[NAME_SIZE];
+    int restarts;    /* or -1 */
+    char gpus[3072]; /* its own on this node: indices or UUIDs, separated by commas */
+    struct boot_id boot;
+};
+
+/* Of the entry with this path. */
+struct origin spool_origin(const char *entry);
+
+/* The node has booted since the entry's prolog, so no epilog may ever come. */
+bool origin_is_before_boot(const struct origin *origin);
+
+bool spool_has_job(const struct node *node, uint32_t job);
+
+/* The two marks that the job hooks make. Either may be made twice. They make no new entry while
+ * `spool_limit` jobs wait for their labels. */
+int spool_open_job(const struct node *node, uint32_t job, const struct origin *origin,
+                   struct error *err);
 int spool_end_job(const struct node *node, uint32_t job, const char *cluster, const char *nodes,
                   struct error *err);
+
+/* For a running entry whose job has ended with no epilog. It ends at its last sign of life. */
+int spool_abandon_job(const struct node *node, uint32_t job, struct error *err);
+
+/* Makes the mark of an epilog that could not. */
+int spool_end_late(const struct node *node, struct entry_name run, struct error *err);

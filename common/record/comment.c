@@ -143,6 +143,12 @@ char *comment_remove(const char *field)
     return replace_ours(field, "");
 }
 
+bool comment_has_ours(const char *field)
+{
+    size_t length;
+    return find_ours(field, &length);
+}
+
 bool comment_is_jobstats(const char *field)
 {
     return strncmp(field, "JS1:", strlen("JS1:")) == 0;

@@ -34,6 +34,8 @@ char *comment_remove(const char *field);
 /* Whether the field holds a Jobstats payload, which must not be touched. */
 bool comment_is_jobstats(const char *field);
 
+bool comment_has_ours(const char *field);
+
 /* How many nodes had reported for our text in the field; 0 where there is none. */
 unsigned comment_nodes_reported(const char *field);
 

@@ -3,13 +3,24 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
+#include "common/base/clock.h"
 #include "common/base/scope.h"
 #include "common/slurm/releases.h"
 
+static void count_call(struct accounting *accounting, double began)
+{
+    accounting->calls++;
+    accounting->seconds += monotonic_now() - began;
+}
+
 void accounting_close(struct accounting *accounting)
 {
-    if (accounting->connection)
+    double began = monotonic_now();
+    if (accounting->connection) {
         slurmdb_connection_close(&accounting->connection);
+        count_call(accounting, began);
+    }
+    accounting->has_snapshot = false;
     accounting->connection = NULL;
 }
 
@@ -17,6 +28,7 @@ static int broken(struct accounting *accounting, const char *action, struct erro
 {
     error_set(err, "cannot %s slurmdbd: %s", action, slurm_strerror(errno));
     accounting_close(accounting);
+    accounting->has_failed = true;
     return -1;
 }
 
@@ -24,9 +36,20 @@ static int connect_once(struct accounting *accounting, struct error *err)
 {
     if (accounting->connection)
         return 0;
+    double began = monotonic_now();
     errno = 0;
     accounting->connection = slurmdb_connection_get(NULL);
+    count_call(accounting, began);
     return accounting->connection && !errno ? 0 : broken(accounting, "reach", err);
+}
+
+static int end_transaction(struct accounting *accounting, bool commit)
+{
+    double began = monotonic_now();
+    int result = slurmdb_connection_commit(accounting->connection, commit);
+    count_call(accounting, began);
+    accounting->has_snapshot = false;
+    return result;
 }
 
 static void release_condition(slurmdb_job_cond_t *condition)
@@ -107,15 +130,19 @@ static int query(struct accounting *accounting, slurmdb_job_cond_t *condition,
     *rows = (struct job_rows){0};
     if (connect_once(accounting, err) < 0)
         return -1;
+    /* A connection reads from one snapshot of the database until its transaction ends. */
+    if (accounting->has_snapshot)
+        end_transaction(accounting, false);
+    double began = monotonic_now();
     AUTO(release_list) slurm_list records = slurmdb_jobs_get(accounting->connection, condition);
+    count_call(accounting, began);
+    accounting->has_snapshot = true;
     if (!records)
         return broken(accounting, "read jobs from", err);
     for (slurmdb_job_rec_t *record; (record = slurm_list_pop(records));) {
         *APPEND(rows->rows, rows->count) = row_of(record);
         slurmdb_destroy_job_rec(record);
     }
-    /* A connection reads from one snapshot of the database until its transaction ends. */
-    slurmdb_connection_commit(accounting->connection, false);
     return 0;
 }
 
@@ -128,14 +155,28 @@ int accounting_find(struct accounting *accounting, const char *cluster, const ui
     return query(accounting, &condition, rows, err);
 }
 
-int accounting_between(struct accounting *accounting, const char *cluster, time_t from, time_t to,
-                       struct job_rows *rows, struct error *err)
+static slurmdb_job_cond_t condition_between(const char *cluster, time_t from, time_t to)
 {
-    AUTO(release_condition) slurmdb_job_cond_t condition = condition_for(cluster);
+    slurmdb_job_cond_t condition = condition_for(cluster);
     release_list(&condition.step_list);
     condition.step_list = NULL;
     condition.usage_start = from;
     condition.usage_end = to;
+    return condition;
+}
+
+int accounting_between(struct accounting *accounting, const char *cluster, time_t from, time_t to,
+                       struct job_rows *rows, struct error *err)
+{
+    AUTO(release_condition) slurmdb_job_cond_t condition = condition_between(cluster, from, to);
+    return query(accounting, &condition, rows, err);
+}
+
+int accounting_node_failures(struct accounting *accounting, const char *cluster, time_t from,
+                             time_t to, struct job_rows *rows, struct error *err)
+{
+    AUTO(release_condition) slurmdb_job_cond_t condition = condition_between(cluster, from, to);
+    condition.state_list = list_of(xprintf("%d", JOB_NODE_FAIL));
     return query(accounting, &condition, rows, err);
 }
 
@@ -170,9 +211,11 @@ int accounting_set_comment(struct accounting *accounting, const struct job_row *
     *(system_field ? &change.system_comment : &change.admin_comment) = (char *)comment;
     if (connect_once(accounting, err) < 0)
         return -1;
+    double began = monotonic_now();
     AUTO(release_list)
     slurm_list changed = slurmdb_job_modify(accounting->connection, &condition, &change);
-    if (!changed || slurmdb_connection_commit(accounting->connection, true) != SLURM_SUCCESS)
+    count_call(accounting, began);
+    if (!changed || end_transaction(accounting, true) != SLURM_SUCCESS)
         return broken(accounting, "write a comment to", err);
 
     AUTO(job_rows_free) struct job_rows rows;

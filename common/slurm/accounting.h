@@ -34,6 +34,10 @@ struct job_rows {
 /* Start from {0}. It connects when first used, and again after a failure. */
 struct accounting {
     void *connection;
+    bool has_snapshot; /* the connection has read, and its transaction has not ended */
+    /* For a caller that limits its rate: RPCs, the time that they took, and whether any failed. */
+    double calls, seconds;
+    bool has_failed;
 };
 void accounting_close(struct accounting *accounting);
 
@@ -45,6 +49,9 @@ int accounting_find(struct accounting *accounting, const char *cluster, const ui
  */
 int accounting_between(struct accounting *accounting, const char *cluster, time_t from, time_t to,
                        struct job_rows *rows, struct error *err);
+/* The same for the runs that a node's failure ended in that time. */
+int accounting_node_failures(struct accounting *accounting, const char *cluster, time_t from,
+                             time_t to, struct job_rows *rows, struct error *err);
 void job_rows_free(struct job_rows *rows);
 
 /* Sets one comment of exactly this row, which must be final, and reads it back. */

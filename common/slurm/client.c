@@ -30,6 +30,12 @@ void nodelist_visit(const char *list, void (*take)(void *context, const char *no
         take(context, node);
 }
 
+size_t nodelist_count(const char *list)
+{
+    AUTO(release_hosts) slurm_hosts hosts = slurm_hostlist_create(list);
+    return hosts ? (size_t)slurm_hostlist_count(hosts) : 0;
+}
+
 char *nodelist_at(const char *list, size_t index)
 {
     AUTO(release_hosts) slurm_hosts hosts = slurm_hostlist_create(list);

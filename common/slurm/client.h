@@ -16,6 +16,8 @@ char *cluster_name(struct error *err);
 /* Passes on each node of a list such as n[1-4,7]. */
 void nodelist_visit(const char *list, void (*take)(void *context, const char *node), void *context);
 
+size_t nodelist_count(const char *list);
+
 /* The node at `index` in a list such as n[1-4,7], to be freed, or NULL. */
 char *nodelist_at(const char *list, size_t index);
 

@@ -30,6 +30,7 @@ static struct live_job live_job_of(uint32_t id, const slurm_job_info_t *record)
         .job = id,
         .is_pending = state == JOB_PENDING,
         .is_running = state == JOB_RUNNING || state == JOB_SUSPENDED,
+        .is_completing = record->job_state & JOB_COMPLETING,
         .uid = record->user_id,
         .restarts = record->restart_cnt,
         .node_count = record->num_nodes,

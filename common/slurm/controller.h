@@ -11,6 +11,7 @@
 struct live_job {
     uint32_t job;
     bool is_pending, is_running; /* the second also while it is suspended */
+    bool is_completing;          /* it has ended, and some node's epilog has not */
     uint32_t uid, restarts, node_count;
     uint32_t array_job, array_task; /* array_job is 0 outside an array */
     uint32_t leader;                /* of a heterogeneous job, or 0 */

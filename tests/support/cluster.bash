@@ -14,9 +14,9 @@ start_cluster() {
         export NO_CLUSTER="a private cluster needs root or user namespaces"
         return
     fi
-    cluster_up "$BUILD" config=@CLUSTER@/jobident.conf "$@"
+    cluster_up "$BUILD" config=@CLUSTER@/jobident.conf recheck_wait=0 "$@"
     configure ""
-    mkdir -m 777 "$CLUSTER/work"
+    mkdir -m 1777 "$CLUSTER/work"
     make_program 1 1 "$CLUSTER/work/own-code"
     cd "$CLUSTER/work" || return
 }

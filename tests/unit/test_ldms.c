@@ -230,7 +230,8 @@ static struct node *node_with_job(const struct path *directory, long start)
     load_settings(&node->settings, directory);
     struct error err;
     assert_int_equal(spool_prepare(node, &err), 0);
-    assert_int_equal(spool_open_job(node, 7, "c\n", &err), 0);
+    node->settings.spool_limit = 1;
+    assert_int_equal(spool_open_job(node, 7, &(struct origin){.cluster = "c"}, &err), 0);
     utimensat(AT_FDCWD, spool_path(node, RUNNING, "7/" ORIGIN_FILE).text,
               (struct timespec[]){{.tv_sec = start}, {.tv_sec = start}}, 0);
     return node;

@@ -73,7 +73,8 @@ static void a_running_job_has_its_part_so_far(void **state)
     AUTO_FREE struct node *node = xcalloc(1, sizeof *node);
     node->state_dir = directory;
     struct error err;
-    assert_int_equal(spool_open_job(node, 7, "", &err), 0);
+    node->settings.spool_limit = 1;
+    assert_int_equal(spool_open_job(node, 7, &(struct origin){0}, &err), 0);
     AUTO(sampler_close) struct sampler sampler;
     sampler_init(&sampler, open(spool_path(node, RUNNING, "7").text, O_PATH), 1);
     struct readings readings = {0};

@@ -1,0 +1,98 @@
+#include "agent/checkpoint.h"
+
+#include <fcntl.h>
+#include <math.h>
+
+#include "agent/procfs.h"
+#include "common/base/alloc.h"
+#include "common/base/clock.h"
+#include "common/node/log.h"
+
+static const double SHORTEST_PAUSE = 1, LONGEST_PAUSE = 300, PART_OF_AGE = 0.25;
+enum { PROCESSES_LIMIT = 64 << 20 };
+
+struct noted_process {
+    int32_t pid, parent, stepd, unused;
+    double alive_at; /* uptime; a process that started later only has the same pid */
+    double charged;
+};
+
+static struct noted_process noted(const struct process *process)
+{
+    return (struct noted_process){process->pid,
+                                  process->parent,
+                                  process->stepd,
+                                  0,
+                                  uptime_now() - (monotonic_now() - process->read_at),
+                                  process->charged};
+}
+
+void checkpoint_note_task(const struct process *task)
+{
+    struct noted_process note = noted(task);
+    AUTO_CLOSE int fd = openat(task->job->sampler.entry, PROCESSES_FILE,
+                               O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    write_all(fd, &note, sizeof note);
+}
+
+void checkpoint_write(const struct node *node, struct job *job, double now)
+{
+    AUTO_FREE struct noted_process *notes = NULL;
+    size_t count = 0;
+    const struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job)
+        if (!process->reaped)
+            *APPEND(notes, count) = noted(process);
+    /* Processes that were noted without their programs would lose their CPU time. */
+    struct error ignored;
+    if (job_save_programs(node, job, job_entry(job).text, &ignored) == 0)
+        replace_file_unsynced(path_of("%s/" PROCESSES_FILE, job_entry(job).text).text, notes,
+                              count * sizeof *notes, 0600, &ignored);
+    job->checkpoint_at =
+        now + fmin(fmax((now - job->opened_at) * PART_OF_AGE, SHORTEST_PAUSE), LONGEST_PAUSE);
+}
+
+double checkpoint_tend(const struct node *node, struct job *job, double now)
+{
+    bool is_idle = TAILQ_EMPTY(&job->processes);
+    if (job->checkpoint_at == 0 && is_idle)
+        return INFINITY;
+    if (job->checkpoint_at == 0)
+        job->checkpoint_at = now + SHORTEST_PAUSE;
+    /* A file without its verdict would be kept as unread. */
+    double due = job->checkpoint_at + (job->programs.files.unexamined ? LONGEST_PAUSE : 0);
+    if (now < due)
+        return due;
+    checkpoint_write(node, job, now);
+    job->checkpoint_at = is_idle ? 0 : job->checkpoint_at;
+    return is_idle ? INFINITY : job->checkpoint_at;
+}
+
+static bool still_lives(const struct noted_process *note)
+{
+    uint64_t fields[PROC_FIELDS];
+    return note->pid > 0 && proc_stat_of(note->pid, fields) &&
+           (double)fields[PROC_START_TICKS] / (double)sysconf(_SC_CLK_TCK) <= note->alive_at;
+}
+
+void checkpoint_resume(struct processes *processes, struct job *job, double now)
+{
+    size_t size = 0;
+    struct error ignored;
+    AUTO_FREE struct noted_process *notes = (struct noted_process *)read_file(
+        path_of("%s/" PROCESSES_FILE, job_entry(job).text).text, PROCESSES_LIMIT, &size, &ignored);
+    if (!notes)
+        return;
+    job->may_have_missed = true;
+    job->sampler.is_resumed = true;
+    struct origin origin = job_origin(job);
+    for (size_t i = 0; i < size / sizeof *notes && !origin_is_before_boot(&origin); i++) {
+        if (!still_lives(&notes[i]))
+            continue;
+        struct process *process = processes_add_task(processes, job, notes[i].pid, now);
+        process->parent = notes[i].parent;
+        process->stepd = notes[i].stepd;
+        process->charged = notes[i].charged > 0 ? notes[i].charged : 0;
+        job_starts_work(job, now);
+    }
+}

@@ -1,0 +1,112 @@
+#include "epilog/second_look.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "common/node/log.h"
+#include "common/node/spool.h"
+#include "epilog/publish.h"
+
+enum { LOOKS_PER_QUERY = 100 };
+/* The first that is due waits this much longer, as a part of `recheck_wait`, for others to join. */
+static const double GATHERING = 0.1;
+
+void second_look_plan(const struct node *node, const struct job_row *row,
+                      const struct comment *ours)
+{
+    if (node->settings.recheck_wait == 0 || node->settings.comment_field == FIELD_NONE)
+        return;
+    AUTO_JSON json_object *look = json_object_new_object();
+    json_set_integer(look, "format", SPOOL_FORMAT);
+    json_set_text(look, "cluster", row->cluster);
+    json_set_integer(look, "start", row->start);
+    json_set_text(look, "text", ours->text);
+    struct path path =
+        spool_path(node, LOOKS, path_of("%u-%.0f", row->job, wall_now() * 1000).text);
+    struct error err;
+    if (replace_file_unsynced(path.text, json_line(look), strlen(json_line(look)), 0600, &err) < 0)
+        log_problem(node, "%s", err.text);
+}
+
+/* A correction may have replaced our text meanwhile, and stays. */
+static bool is_lost(const struct job_row *row, const char *text)
+{
+    bool has_any = comment_has_ours(row->admin_comment) || comment_has_ours(row->system_comment);
+    return !has_any || nodes_in_comment(row) < comment_nodes_reported(text);
+}
+
+static int restore(const struct node *node, struct accounting *accounting, uint32_t job,
+                   json_object *look, const struct job_rows *rows, struct error *err)
+{
+    struct comment ours;
+    SET_TEXT(ours.text, json_text(look, "text"));
+    for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        if (row->job != job || (double)row->start != json_number(look, "start") || !row->is_final ||
+            !comment_has_ours(ours.text) || !is_lost(row, ours.text))
+            continue;
+        AUTO(comment_change_free)
+        struct comment_change change = comment_change_to(&node->settings, row, &ours);
+        if (!change.field)
+            continue;
+        if (accounting_set_comment(accounting, row, change.is_system, change.field, err) < 0)
+            return -1;
+        log_info(node, "job %u: its label had been overwritten, and is written again", job);
+    }
+    return 0;
+}
+
+static void look_at(const struct node *node, struct database *database, const char **names,
+                    size_t count)
+{
+    uint32_t jobs[LOOKS_PER_QUERY];
+    AUTO_JSON json_object *looks = json_object_new_array();
+    const char *cluster = "";
+    struct error err;
+    for (size_t i = 0; i < count; i++) {
+        jobs[i] = spool_parse_name(names[i]).job;
+        json_object *look = json_load(spool_path(node, LOOKS, names[i]).text, SPOOL_FORMAT, &err);
+        if (!look)
+            log_problem(node, "giving up %s", err.text);
+        json_object_array_add(looks, look);
+        cluster = cluster[0] ? cluster : json_text(look, "cluster");
+    }
+    AUTO(job_rows_free) struct job_rows rows = {0};
+    int result =
+        cluster[0] ? accounting_find(&database->accounting, cluster, jobs, count, &rows, &err) : 0;
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        result = restore(node, &database->accounting, jobs[i], json_object_array_get_idx(looks, i),
+                         &rows, &err);
+        if (result == 0)
+            unlink(spool_path(node, LOOKS, names[i]).text);
+    }
+    if (result < 0)
+        log_problem(node, "%s; labels wait in the spool", err.text);
+}
+
+double second_look_take(const struct node *node, struct database *database)
+{
+    AUTO(listing_free) struct listing looks = spool_list(node, LOOKS);
+    const char *due[LOOKS_PER_QUERY];
+    size_t count = 0;
+    double now = wall_now(), wait = node->settings.recheck_wait, oldest = -INFINITY;
+    for (size_t i = 0; i < looks.count; i++) {
+        const char *name = looks.entries[i]->d_name;
+        struct entry_name parsed = spool_parse_name(name);
+        /* The clock may have been set back. */
+        double age = fabs(now - parsed.ended);
+        if (!parsed.job || age > GIVE_UP_SECONDS) {
+            unlink(spool_path(node, LOOKS, name).text);
+            continue;
+        }
+        oldest = fmax(oldest, age);
+        if (age >= wait && count < LOOKS_PER_QUERY)
+            due[count++] = name;
+    }
+    double left = wait * (1 + GATHERING) - oldest;
+    if (left > 0)
+        return left;
+    look_at(node, database, due, count);
+    return 0;
+}

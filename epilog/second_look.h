@@ -1,0 +1,12 @@
+/* Looking at each label once more, after `recheck_wait`, in case another tool has overwritten it.
+ */
+#pragma once
+
+#include "common/record/comment.h"
+#include "epilog/database.h"
+
+void second_look_plan(const struct node *node, const struct job_row *row,
+                      const struct comment *ours);
+
+/* Takes those that are due, with one query. Gives the seconds until more are, or INFINITY. */
+double second_look_take(const struct node *node, struct database *database);
