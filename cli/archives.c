@@ -1,7 +1,5 @@
 #include "cli/archives.h"
 
-#include <glob.h>
-
 #include "common/record/archive.h"
 
 struct relay {
@@ -21,16 +19,28 @@ static void complain(void *context, const struct error *err)
     ((struct relay *)context)->status = failure(err);
 }
 
+char *const *archive_paths(const struct call *call, glob_t *usual)
+{
+    if (call->archives.count)
+        return call->archives.items;
+    glob(for_node(&call->settings.archive_dir, "*").text, GLOB_NOCHECK, NULL, usual);
+    return usual->gl_pathv;
+}
+
+int search_archives(const struct call *call, const char *mention,
+                    void (*take)(void *context, json_object *record), void *context)
+{
+    AUTO(globfree) glob_t usual = {0};
+    struct relay relay = {take, context, EXIT_OK};
+    archive_search(archive_paths(call, &usual), &(struct archive_reader){pass_on, complain, &relay},
+                   &(struct archive_search){.mention = mention});
+    return relay.status;
+}
+
 int read_archives(struct call *call, void (*take)(void *context, json_object *record),
                   void *context)
 {
     for (size_t i = 0; i < call->operands.count; i++)
         words_add(&call->archives, call->operands.items[i]);
-    AUTO(globfree) glob_t usual = {0};
-    if (!call->archives.count)
-        glob(for_node(&call->settings.archive_dir, "*").text, GLOB_NOCHECK, NULL, &usual);
-    struct relay relay = {take, context, EXIT_OK};
-    archive_read(call->archives.count ? call->archives.items : usual.gl_pathv,
-                 &(struct archive_reader){pass_on, complain, &relay});
-    return relay.status;
+    return search_archives(call, NULL, take, context);
 }

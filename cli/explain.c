@@ -1,41 +1,11 @@
-#include <string.h>
-
 #include "cli/command.h"
 #include "cli/inspection.h"
+#include "cli/story/job_id.h"
+#include "cli/story/matches.h"
+#include "cli/story/story.h"
 #include "common/base/alloc.h"
-#include "common/base/text.h"
-#include "common/classify/static_match.h"
-#include "common/fingerprint/stored.h"
 
 enum { NEAREST_SHOWN = 5 };
-
-static void set_similarity(json_object *object, const char *key, double similarity)
-{
-    if (similarity < 0)
-        json_set_text(object, key, NULL);
-    else
-        json_set_number(object, key, similarity, 3);
-}
-
-static json_object *describe_match(const struct static_model *model,
-                                   const struct fingerprint *fingerprint, const struct match *match)
-{
-    json_object *object = json_object_new_object();
-    json_set_text(object, "label", model->applications[match->sample->application].label);
-    json_set_text(object, "version", match->sample->version);
-    json_set_text(object, "name", match->sample->name);
-    json_set_number(object, "score", match->score, 3);
-    json_object *sketches = json_add_object(object, "sketches"),
-                *ssdeep = json_add_object(object, "ssdeep");
-    for (int set = 0; set < TOKEN_SETS; set++)
-        set_similarity(sketches, TOKEN_SET_NAMES[set], match->similarity[set]);
-    for (int kind = 0; kind < SSDEEP_KINDS; kind++)
-        set_similarity(
-            ssdeep, SSDEEP_NAMES[kind],
-            digests_compare(&fingerprint->digests, &match->sample->fingerprint.digests, kind) /
-                100.0);
-    return object;
-}
 
 static json_object *describe_file(const struct static_model *model, const struct inspected *file)
 {
@@ -44,10 +14,7 @@ static json_object *describe_file(const struct static_model *model, const struct
     verdict_to_json(&file->verdict, object);
     json_set_text(object, "why", file->why.text);
     json_set_text(object, "indicators", file->indicators.text);
-    json_object *nearest = json_add_array(object, "matches");
-    AUTO_FREE struct match *matches = static_match(model, &file->fingerprint, NULL);
-    for (size_t i = 0; i < NEAREST_SHOWN && matches[i].sample; i++)
-        json_object_array_add(nearest, describe_match(model, &file->fingerprint, &matches[i]));
+    add_matches(object, model, &file->fingerprint, NEAREST_SHOWN);
     return object;
 }
 
@@ -74,29 +41,6 @@ static char *overall_reason(const struct inspection *inspection, double min_conf
     return xstrdup(own->why.text);
 }
 
-static void print_text(const char *format, json_object *object, const char *key)
-{
-    AUTO_FREE char *text = text_as_line(json_text(object, key));
-    printf(format, text);
-}
-
-static void print_match(json_object *match)
-{
-    printf("  %-18s %5.2f ", json_text(match, "label"), json_number(match, "score"));
-    static const char *const GROUPS[] = {"sketches", "ssdeep"};
-    for (size_t i = 0; i < COUNT(GROUPS); i++) {
-        json_object_object_foreach (json_member(match, GROUPS[i]), kind, similarity) {
-            (void)kind;
-            if (similarity)
-                printf(" %7.2f", json_object_get_double(similarity));
-            else
-                printf(" %7s", "-");
-        }
-    }
-    print_text("  %s", match, "name");
-    print_text(" of %s\n", match, "version");
-}
-
 static void print_explanation(json_object *report)
 {
     print_text("%s: ", report, "path");
@@ -114,20 +58,12 @@ static void print_explanation(json_object *report)
                json_text(file.value, "why"));
         if (json_text(file.value, "indicators")[0])
             print_text("Its indicators are: %s\n", file.value, "indicators");
-        if (json_length(json_member(file.value, "matches")))
-            puts("                            ------ sketches -------  ------- ssdeep -------\n"
-                 "  NEAREST            SCORE  STRINGS   WORDS SYMBOLS   BYTES STRINGS SYMBOLS  "
-                 "KNOWN FILE");
-        FOR_JSON_ARRAY (match, json_member(file.value, "matches"))
-            print_match(match.value);
+        print_matches(file.value, "");
     }
 }
 
-static int run(struct call *call)
+static int explain_file(const struct call *call, const char *path)
 {
-    if (call->operands.count != 1)
-        return wrong_call(call, "name one file");
-    const char *path = call->operands.items[0];
     struct error err;
     AUTO(inspector_close) struct inspector inspector = {0};
     AUTO(inspection_free) struct inspection inspection = {0};
@@ -151,14 +87,48 @@ static int run(struct call *call)
     return EXIT_OK;
 }
 
+static bool is_executable(const char *path)
+{
+    struct error ignored;
+    AUTO_CLOSE int fd = open_regular(path, &(struct stat){0}, &ignored);
+    return fd >= 0 && is_elf(fd);
+}
+
+static int run(struct call *call)
+{
+    const char *job = NULL;
+    bool has_archives = call->archives.count;
+    for (size_t i = 0; i < call->operands.count; i++) {
+        char *word = call->operands.items[i];
+        if (!job && job_id_parse(word, &(struct job_id){0}) &&
+            (has_archives || !is_executable(word)))
+            job = word;
+        else if (has_archives)
+            words_add(&call->archives, word);
+    }
+    if (has_archives && !job)
+        return wrong_call(call, "name one job, such as 12, 12_3 or 12+1");
+    if (!has_archives && call->operands.count != 1)
+        return wrong_call(call, "name one job or one file");
+    return job ? explain_job(call, job) : explain_file(call, call->operands.items[0]);
+}
+
 const struct command EXPLAIN_COMMAND = {
     .name = "explain",
-    .summary = "show what an executable resembles, and why it was or wasn't named",
+    .summary = "tell why a job or an executable has its label",
     .help =
-        "Usage: jobident explain [--model M] [--json] FILE\n"
-        "Shows the nearest known programs with each similarity, from 0 to 1, and the reason for\n"
-        "the answer. A dash is a similarity that one side has no data for.\n\n"
-        "Example: jobident explain ./a.out\n",
-    .options = {"json", "model="},
+        "Usage: jobident explain JOB [--archive DIR...] [--cluster NAME] [--json]\n"
+        "       jobident explain FILE [--model M] [--json]\n"
+        "For a job, such as 12, 12_3 or 12+1, it shows each run from the archive: the programs,\n"
+        "each node's verdict with the metrics that decided it, the models, and any corrections.\n"
+        "For a program, it shows the nearest known ones with each similarity, from 0 to 1. A dash\n"
+        "is a similarity that one side has no data for.\n\n"
+        "  --archive DIR...     in place of the setting archive_dir\n"
+        "  -M, --cluster NAME   only this cluster's job, where the archive has several\n"
+        "  --model M            in place of the setting static_model\n"
+        "  --json               one JSON object a line\n\n"
+        "Examples: jobident explain 4711_3\n"
+        "          jobident explain ./a.out\n",
+    .options = {"json", "model=", "archive=", "cluster=/M"},
     .run = run,
 };

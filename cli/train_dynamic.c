@@ -1,22 +1,8 @@
 #include <string.h>
 
 #include "cli/behaviour/contest.h"
-#include "common/base/install.h"
+#include "cli/model_output.h"
 #include "common/base/text.h"
-
-static int choose_output(const struct call *call, const char **path)
-{
-    *path = call->output ? call->output : call->settings.dynamic_model.text;
-    if (!call->output && !call->from_archive)
-        return wrong_call(call, "name the model to write with -o");
-    if (!call->output &&
-        (strcmp(*path, installed_data("dynamic.model").text) == 0 || strstr(*path, "%n")))
-        return wrong_call(
-            call,
-            "set dynamic_model to a path that all nodes share, or name the model to write with -o");
-    struct error err;
-    return check_output(*path, &err) < 0 ? failure(&err) : EXIT_OK;
-}
 
 /* One series that lacks a column would otherwise cost the model that metric without a word. */
 static void name_lost_metrics(const struct runs *runs)
@@ -60,6 +46,11 @@ static bool beats_live_model(const struct labelled *labelled, const struct recip
         say("no live model to beat: %s", err.text);
         dynamic_model_close(&live);
     }
+    size_t outdated = count_outdated(labelled, &live.runs);
+    if (outdated) {
+        say("the live model has learnt from %zu runs whose labels have changed since", outdated);
+        return true;
+    }
     struct contest contest = hold_contest(labelled, recipe, &live);
     if (!contest.runs)
         say("the live model has learnt from all these jobs");
@@ -80,7 +71,10 @@ static int run(struct call *call)
         return wrong_call(call, "--extend needs an index and takes its classifier from the base "
                                 "model, which only it uses");
     int status = recipe_of_call(call, &recipe);
-    if (status != EXIT_OK || (status = choose_output(call, &path)) != EXIT_OK)
+    if (status != EXIT_OK ||
+        (status = choose_model_output(call, "dynamic",
+                                      call->from_archive ? &call->settings.dynamic_model : NULL,
+                                      &path)) != EXIT_OK)
         return status;
     AUTO(labelled_free) struct labelled labelled = {0};
     status = labelled_read(&labelled, call);

@@ -1,6 +1,57 @@
-#include "cli/software/selection.h"
+#include <string.h>
 
-static int run(struct call *call)
+#include "cli/model_output.h"
+#include "cli/software/corrected.h"
+
+static int train(const struct static_training *training, const char *path, size_t corrected)
+{
+    struct error err;
+    AUTO(static_trained_free) struct static_model model;
+    if (static_train(&model, training, &(struct static_insight){0}, &err) < 0 ||
+        static_model_save(&model, path, &err) < 0)
+        return failure(&err);
+    say("%s: %zu applications, from %zu files%s", path, model.application_count, model.sample_count,
+        corrected ? path_of(", %zu of them from corrections", corrected).text : "");
+    return EXIT_OK;
+}
+
+static int from_corrections(struct call call)
+{
+    if (call.operands.count || call.paper)
+        return wrong_call(&call, "--from-corrections takes no tree, and no --method paper");
+    struct error err;
+    AUTO(corrections_free) struct corrections corrections;
+    if (corrections_load(&corrections, call.settings.corrections_file.text, &err) < 0)
+        return failure(&err);
+    if (!json_length(corrections.all)) {
+        say("%s holds no corrections, so no model is written", call.settings.corrections_file.text);
+        return call.output ? EXIT_FAILED : EXIT_OK;
+    }
+    const char *path;
+    int status = choose_model_output(&call, "static", &call.settings.static_model, &path);
+    if (status != EXIT_OK)
+        return status;
+    struct path usual = model_to_correct(&call);
+    call.base = call.base ?: usual.text;
+    call.extend = true;
+    AUTO(survey_free) struct survey survey;
+    if (survey_begin(&survey, &call, &err) < 0)
+        return failure(&err);
+    if (!survey.base.file.map || survey.base.rules.method != METHOD_DEFAULT)
+        return wrong_call(&call, "corrections need a base model of the default method");
+
+    AUTO(training_free) struct static_training training = training_of(&survey, NULL, &call);
+    size_t corrected = training_correct(&training, &corrections, &call);
+    /* A new model makes every node read every program again. */
+    if (strcmp(path, call.base) == 0 && !call.toolchains.count &&
+        adds_nothing_to(&training, &survey.base)) {
+        say("%s: kept, since it has learnt all the corrections", path);
+        return EXIT_OK;
+    }
+    return train(&training, path, corrected);
+}
+
+static int from_trees(const struct call *call)
 {
     if (!call->operands.count || !call->output)
         return wrong_call(call, "name at least one software tree, and the model to write with -o");
@@ -26,13 +77,21 @@ static int run(struct call *call)
                 call->operands.items[0]);
         return EXIT_FAILED;
     }
-    AUTO(static_trained_free) struct static_model model;
-    if (static_train(&model, &training, &(struct static_insight){0}, &err) < 0 ||
-        static_model_save(&model, call->output, &err) < 0)
-        return failure(&err);
-    say("%s: %zu applications, from %zu files", call->output, model.application_count,
-        model.sample_count);
-    return status;
+    AUTO(corrections_free) struct corrections corrections = {0};
+    size_t corrected = 0;
+    if (!call->paper &&
+        corrections_load(&corrections, call->settings.corrections_file.text, &err) < 0) {
+        say("%s; training without the corrections", err.text);
+        status = EXIT_FAILED;
+    } else if (json_length(corrections.all)) {
+        corrected = training_correct(&training, &corrections, call);
+    }
+    return train(&training, call->output, corrected) == EXIT_OK ? status : EXIT_FAILED;
+}
+
+static int run(struct call *call)
+{
+    return option_given(call, "from-corrections") ? from_corrections(*call) : from_trees(call);
 }
 
 const struct command TRAIN_STATIC_COMMAND = {
@@ -40,16 +99,21 @@ const struct command TRAIN_STATIC_COMMAND = {
     .summary = "learn to recognise the executables of a software tree",
     .help =
         "Usage: jobident train static TREE|FINGERPRINTS... -o MODEL\n"
+        "       jobident train static --from-corrections [-o MODEL]\n"
         "Learns from the ELF files in TREE/APPLICATION/VERSION/, in EasyBuild's and Spack's\n"
-        "trees, or from what jobident fingerprint saved.\n\n"
+        "trees, or from what jobident fingerprint saved; and from what jobident correct was "
+        "told.\n\n"
         "  -o, --output MODEL   the file to write; running agents pick up a replaced model\n"
+        "  --from-corrections   add only those to static_model, which by default is replaced\n"
         "  --extend             keep all that the base model knows\n"
         "  --category APP=CAT   miner and cracker are flagged; interpreter and module are joined\n"
         "  --toolchain PATH     compilers' and libraries' files, whose strings prove nothing\n"
         "  --base MODEL|none    gives toolchain, spellings and categories (the shipped model)\n"
         "  --method paper       ssdeep alone, exactly as published\n"
         "  --seed N             the same seed and files give the same model\n\n"
-        "Example: jobident train static /apps --extend -o /shared/jobident/static.model\n",
-    .options = {"output=/o", "seed=", "category=", "toolchain=", "base=", "method=", "extend"},
+        "Examples: jobident train static /apps --extend -o /shared/jobident/static.model\n"
+        "          jobident train static --from-corrections\n",
+    .options = {"output=/o", "seed=", "category=", "toolchain=", "base=", "method=", "extend",
+                "from-corrections"},
     .run = run,
 };

@@ -13,6 +13,28 @@ static bool knows(const struct runs *known, struct run run, bool by_job)
     return false;
 }
 
+static bool is_same_job(struct run a, struct run b)
+{
+    return a.job == b.job && a.input == b.input;
+}
+
+size_t count_outdated(const struct labelled *labelled, const struct runs *known)
+{
+    const struct runs *runs = &labelled->runs;
+    size_t count = 0;
+    for (const struct run *old = known->all; old < known->all + known->count; old++) {
+        bool is_outdated = false;
+        for (const struct run *run = runs->all; run < runs->all + runs->count; run++)
+            is_outdated |=
+                is_same_job(*old, *run) && strcmp(known->applications[old->application].label,
+                                                  runs->applications[run->application].label) != 0;
+        for (size_t i = 0; i < labelled->unlabelled_count; i++)
+            is_outdated |= is_same_job(*old, labelled->unlabelled[i]);
+        count += is_outdated;
+    }
+    return count;
+}
+
 static uint32_t *deal(const struct runs *runs, const struct runs *known, uint64_t seed)
 {
     uint32_t *folds = runs_folds(runs, seed);

@@ -14,6 +14,10 @@ struct contest {
     double live, trained;
 };
 
+/* How many of the runs that a model has learnt from now have another label, or none. Such a model
+ * is replaced whatever it scores, since no held-out run can show what it has got wrong. */
+size_t count_outdated(const struct labelled *labelled, const struct runs *known);
+
 /* `live` may be all zeroes, for none. */
 struct contest hold_contest(const struct labelled *labelled, const struct recipe *recipe,
                             const struct dynamic_model *live);

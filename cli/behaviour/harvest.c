@@ -7,6 +7,8 @@
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 #include "common/classify/job_labels.h"
+#include "common/record/archive.h"
+#include "common/record/relabel.h"
 
 enum { RUNS_PER_USER = 32, NODES_PER_JOB = 4 };
 
@@ -23,6 +25,8 @@ struct basket {
 };
 
 struct harvest {
+    struct labelled *labelled;
+    struct relabeller relabeller;
     struct basket *baskets;
     size_t count;
     json_object *index_by_key;
@@ -40,6 +44,7 @@ static void harvest_free(struct harvest *harvest)
         free(basket->examples);
     }
     free(harvest->baskets);
+    relabeller_close(&harvest->relabeller);
     json_object_put(harvest->index_by_key);
 }
 
@@ -72,15 +77,20 @@ static void put_in(struct basket *basket, struct example example)
     *oldest = example;
 }
 
+static struct run run_of(json_object *record)
+{
+    AUTO_FREE char *job = archive_run_name(record);
+    return (struct run){.input = run_name_hash(json_text(record, "user")),
+                        .job = run_name_hash(job)};
+}
+
 /* Gives how many it took. */
 static size_t take_nodes(struct harvest *harvest, json_object *record,
                          const struct verdict *verdict)
 {
     json_object *nodes = json_member(record, "nodes");
     double least = least_work_among(nodes), end = json_number(record, "end");
-    AUTO_FREE char *job = xprintf("%s %.0f %.0f", json_text(record, "cluster"),
-                                  json_number(record, "job"), json_number(record, "start"));
-    struct run run = {.input = run_name_hash(json_text(record, "user")), .job = run_name_hash(job)};
+    struct run run = run_of(record);
     size_t taken = 0;
     FOR_JSON_ARRAY (node, nodes) {
         if (taken == NODES_PER_JOB || json_number(node.value, "cpu_seconds") < least)
@@ -99,20 +109,45 @@ static size_t take_nodes(struct harvest *harvest, json_object *record,
     return taken;
 }
 
+static bool label_of(struct relabeller *relabeller, json_object *record, struct verdict *verdict)
+{
+    relabel_programs(relabeller, record);
+    if (!relabel_behaviour(relabeller, record))
+        return is_clearly_one_program(json_member(record, "programs"), verdict);
+    *verdict = verdict_from_json(json_member(record, "dynamic"));
+    return verdict_is_named(verdict);
+}
+
+static bool was_measured(json_object *record)
+{
+    FOR_JSON_ARRAY (node, json_member(record, "nodes"))
+        if (json_member(node.value, "features"))
+            return true;
+    return false;
+}
+
 static void take_record(void *context, json_object *record)
 {
     struct harvest *harvest = context;
+    struct labelled *labelled = harvest->labelled;
     struct verdict verdict;
     harvest->jobs++;
-    if (!is_clearly_one_program(json_member(record, "programs"), &verdict))
-        harvest->unlabelled++;
-    else if (!take_nodes(harvest, record, &verdict))
-        harvest->unmeasured++;
+    if (label_of(&harvest->relabeller, record, &verdict)) {
+        harvest->unmeasured += !take_nodes(harvest, record, &verdict);
+        return;
+    }
+    harvest->unlabelled++;
+    if (was_measured(record))
+        *APPEND(labelled->unlabelled, labelled->unlabelled_count) = run_of(record);
 }
 
 int labelled_from_archive(struct labelled *labelled, struct call *call)
 {
-    AUTO(harvest_free) struct harvest harvest = {.index_by_key = json_object_new_object()};
+    AUTO(harvest_free)
+    struct harvest harvest = {labelled, .index_by_key = json_object_new_object()};
+    struct error err;
+    if (relabeller_open(&harvest.relabeller, &call->settings, &err) < 0)
+        return failure(&err);
     int status = read_archives(call, take_record, &harvest);
     SET_TEXT(labelled->source, harvest.latest_source);
     size_t of_other_sources = 0;

@@ -53,4 +53,5 @@ int labelled_read(struct labelled *labelled, struct call *call)
 void labelled_free(struct labelled *labelled)
 {
     runs_free(&labelled->runs);
+    free(labelled->unlabelled);
 }

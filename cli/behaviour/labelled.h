@@ -7,6 +7,8 @@
 /* Start from {0}. */
 struct labelled {
     struct runs runs;
+    struct run *unlabelled; /* the archive's measured jobs that have no clear label */
+    size_t unlabelled_count;
     char source[32];
     const char *origin; /* for messages */
 };
@@ -25,6 +27,7 @@ void labelled_free(struct labelled *labelled);
 int labelled_from_index(struct labelled *labelled, const char *path, double trim);
 
 /* From harvest.c: a job is an example of the one confidently recognised program that had nearly all
- * its CPU time. Each user gives only their latest runs of an application, and a job only a few of
- * its nodes. Of several sources of metrics, the one used last is taken. */
+ * its CPU time, or of what an admin has corrected it to. Each user gives only their latest runs of
+ * an application, and a job only a few of its nodes. Of several sources of metrics, the one used
+ * last is taken. */
 int labelled_from_archive(struct labelled *labelled, struct call *call);

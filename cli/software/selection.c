@@ -234,7 +234,7 @@ struct static_training training_of(const struct survey *survey, const bool *chos
         SET_TEXT(sample->version, specimen->version);
         SET_TEXT(sample->name, base_name(specimen->path));
     }
-    if (call->extend && training.sample_count)
+    if (call->extend && (training.sample_count || !call->operands.count))
         add_base_samples(&training, survey);
     return training;
 }

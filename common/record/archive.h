@@ -1,9 +1,12 @@
 /* The archive: one JSON record per run of a job, in ARCHIVE_DIR/CLUSTER/YYYY-MM-DD.jsonl by the day
  * (UTC) on which it ended. docs/formats.md lists the fields.
  *
- * Files are only appended to. Where a node reported late, a fuller record follows the first.
+ * Files are appended to, and only a purge rewrites one. Where a node reported late, a fuller record
+ * follows the first. So does one that has been relabelled.
  */
 #pragma once
+
+#include <time.h>
 
 #include "common/base/json.h"
 
@@ -14,6 +17,12 @@ int archive_prepare(const char *directory, const char *group, struct error *err)
 int archive_append(const char *directory, const char *group, json_object *record,
                    struct error *err);
 
+/* Adds a newer record of a run to the file that has the older, so that no reader sees only that. */
+int archive_revise(const char *file, json_object *record, struct error *err);
+
+/* Lets `group` read a file that is still empty. Gives 0, or -1 with errno set. */
+int archive_share_if_new(int fd, const char *group);
+
 /* Removes a cluster's oldest days, but never the newest, until the rest fit into `megabytes`. */
 void archive_prune(const char *directory, const char *cluster, double megabytes);
 
@@ -21,8 +30,15 @@ void archive_prune(const char *directory, const char *cluster, double megabytes)
  * directory, and several nodes may call it at once. */
 void archive_expire(const char *directory, const char *cluster, double days);
 
+/* When the day of a file with this name began; or -1, for another name. */
+time_t archive_day_of(const char *name);
+bool archive_day_has_expired(const char *name, double days);
+
+/* What identifies the record's run, to be freed. */
+char *archive_run_name(json_object *record);
+
 struct archive_reader {
-    /* Gets each run once, in its fullest record. */
+    /* Gets each run once: of its fullest records, the one that was relabelled last. */
     void (*take)(void *context, json_object *record);
     /* Gets a message for each file or line that can't be read. The rest is read all the same. */
     void (*complain)(void *context, const struct error *err);
@@ -31,3 +47,14 @@ struct archive_reader {
 
 /* Reads every .jsonl file below `paths`, which ends with NULL, but for hidden ones. */
 void archive_read(char *const paths[], const struct archive_reader *reader);
+
+struct archive_search {
+    const char *mention; /* lines without this text are not even parsed; may be NULL */
+    const char *file;    /* is set to the file of the record that is being taken */
+};
+void archive_search(char *const paths[], const struct archive_reader *reader,
+                    struct archive_search *search);
+
+/* Passes on the files that those two read, in place of their records. */
+void archive_visit_files(char *const paths[], void (*visit)(void *context, const char *path),
+                         void (*complain)(void *context, const struct error *err), void *context);

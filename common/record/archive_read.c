@@ -10,52 +10,74 @@
 /* Where a record stands. The archive may be far larger than memory, so it is read twice. */
 struct place {
     uint64_t run; /* a hash of cluster, job and start */
-    size_t nodes, file;
+    uint32_t nodes, relabellings;
+    size_t file;
     off_t offset;
 };
 
 struct survey {
     const struct archive_reader *reader;
+    const char *mention;
     char **files;
     size_t file_count;
     struct place *places;
     size_t place_count;
 };
 
-static void complain_of_errno(const struct archive_reader *reader, const char *path, int cause)
+static void complain_of_errno(void (*complain)(void *context, const struct error *err),
+                              void *context, const char *path, int cause)
 {
     struct error err;
     error_set(&err, "%s: %s", path, strerror(cause));
-    reader->complain(reader->context, &err);
+    complain(context, &err);
+}
+
+static void pass_complaint_on(void *context, const struct error *err)
+{
+    const struct archive_reader *reader = ((struct survey *)context)->reader;
+    reader->complain(reader->context, err);
+}
+
+char *archive_run_name(json_object *record)
+{
+    return xprintf("%s %.0f %.0f", json_text(record, "cluster"), json_number(record, "job"),
+                   json_number(record, "start"));
+}
+
+static uint64_t run_of(json_object *record)
+{
+    AUTO_FREE char *run = archive_run_name(record);
+    return XXH3_64bits(run, strlen(run));
 }
 
 static void note_record(struct survey *survey, json_object *record, off_t offset)
 {
-    AUTO_FREE char *run = xprintf("%s %.0f %.0f", json_text(record, "cluster"),
-                                  json_number(record, "job"), json_number(record, "start"));
-    *APPEND(survey->places, survey->place_count) =
-        (struct place){XXH3_64bits(run, strlen(run)), json_length(json_member(record, "nodes")),
-                       survey->file_count - 1, offset};
+    *APPEND(survey->places, survey->place_count) = (struct place){
+        run_of(record), (uint32_t)json_length(json_member(record, "nodes")),
+        (uint32_t)json_length(json_member(record, "relabelled")), survey->file_count - 1, offset};
 }
 
-static void survey_file(struct survey *survey, const char *path)
+static void survey_file(void *context, const char *path)
 {
+    struct survey *survey = context;
     AUTO_FCLOSE FILE *file = fopen(path, "re");
     if (!file) {
-        complain_of_errno(survey->reader, path, errno);
+        complain_of_errno(pass_complaint_on, survey, path, errno);
         return;
     }
     *APPEND(survey->files, survey->file_count) = xstrdup(path);
     AUTO_FREE char *line = NULL;
     size_t size = 0, number = 1;
     for (off_t offset = 0; getline(&line, &size, file) > 0; offset = ftello(file), number++) {
+        if (survey->mention && !strstr(line, survey->mention))
+            continue;
         AUTO_JSON json_object *record = json_tokener_parse(line);
         struct error err;
         if (json_check_format(record, ARCHIVE_FORMAT, &err) == 0) {
             note_record(survey, record, offset);
         } else if (line[strspn(line, " \t\r\n")]) {
             error_set(&err, "%s:%zu: %s", path, number, err.text);
-            survey->reader->complain(survey->reader->context, &err);
+            pass_complaint_on(survey, &err);
         }
     }
 }
@@ -65,7 +87,8 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static void survey_tree(struct survey *survey, char *const paths[])
+void archive_visit_files(char *const paths[], void (*visit)(void *context, const char *path),
+                         void (*complain)(void *context, const struct error *err), void *context)
 {
     FTS *tree = fts_open(paths, FTS_LOGICAL, by_name);
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
@@ -74,9 +97,9 @@ static void survey_tree(struct survey *survey, char *const paths[])
         if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
             fts_set(tree, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F && wanted)
-            survey_file(survey, entry->fts_path);
+            visit(context, entry->fts_path);
         else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR)
-            complain_of_errno(survey->reader, entry->fts_path, entry->fts_errno);
+            complain_of_errno(complain, context, entry->fts_path, entry->fts_errno);
     }
     if (tree)
         fts_close(tree);
@@ -95,7 +118,11 @@ static int by_run_fullest_last(const void *a, const void *b)
     const struct place *p = a, *q = b;
     if (p->run != q->run)
         return p->run < q->run ? -1 : 1;
-    return p->nodes != q->nodes ? (p->nodes < q->nodes ? -1 : 1) : by_position(a, b);
+    if (p->nodes != q->nodes)
+        return p->nodes < q->nodes ? -1 : 1;
+    if (p->relabellings != q->relabellings)
+        return p->relabellings < q->relabellings ? -1 : 1;
+    return by_position(a, b);
 }
 
 static void keep_fullest(struct survey *survey)
@@ -110,26 +137,48 @@ static void keep_fullest(struct survey *survey)
     qsort(places, kept, sizeof *places, by_position);
 }
 
-void archive_read(char *const paths[], const struct archive_reader *reader)
+/* Gives false if the places no longer fit the file. One that has expired meanwhile is no loss. */
+static bool take_from_file(const struct survey *survey, const struct place *place, size_t count)
 {
-    struct survey survey = {.reader = reader};
-    survey_tree(&survey, paths);
+    AUTO_FCLOSE FILE *file = fopen(survey->files[place->file], "re");
+    AUTO_FREE char *line = NULL;
+    for (size_t i = 0, size = 0; file && i < count; i++) {
+        if (fseeko(file, place[i].offset, SEEK_SET) < 0 || getline(&line, &size, file) < 0)
+            return false;
+        AUTO_JSON json_object *record = json_tokener_parse(line);
+        if (!record || run_of(record) != place[i].run)
+            return false;
+        survey->reader->take(survey->reader->context, record);
+    }
+    return true;
+}
+
+void archive_search(char *const paths[], const struct archive_reader *reader,
+                    struct archive_search *search)
+{
+    struct survey survey = {.reader = reader, .mention = search->mention};
+    archive_visit_files(paths, survey_file, pass_complaint_on, &survey);
     if (survey.place_count)
         keep_fullest(&survey);
 
-    AUTO_FREE char *line = NULL;
-    size_t size = 0, next = 0;
-    for (size_t f = 0; f < survey.file_count; f++) {
-        AUTO_FCLOSE FILE *file = fopen(survey.files[f], "re");
-        for (; next < survey.place_count && survey.places[next].file == f; next++) {
-            if (!file || fseeko(file, survey.places[next].offset, SEEK_SET) < 0 ||
-                getline(&line, &size, file) < 0)
-                continue;
-            AUTO_JSON json_object *record = json_tokener_parse(line);
-            reader->take(reader->context, record);
+    for (size_t f = 0, next = 0; f < survey.file_count; f++) {
+        size_t first = next;
+        while (next < survey.place_count && survey.places[next].file == f)
+            next++;
+        search->file = survey.files[f];
+        if (next > first && !take_from_file(&survey, survey.places + first, next - first)) {
+            struct error err;
+            error_set(&err, "%s: was rewritten while it was being read; try again", search->file);
+            reader->complain(reader->context, &err);
         }
+        search->file = NULL;
         free(survey.files[f]);
     }
     free(survey.files);
     free(survey.places);
+}
+
+void archive_read(char *const paths[], const struct archive_reader *reader)
+{
+    archive_search(paths, reader, &(struct archive_search){0});
 }

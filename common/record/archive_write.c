@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <grp.h>
 #include <string.h>
 #include <time.h>
@@ -7,6 +6,7 @@
 #include "common/base/alloc.h"
 #include "common/base/files.h"
 #include "common/record/archive.h"
+#include "common/record/lines.h"
 
 static const gid_t NO_GROUP = (gid_t)-1;
 
@@ -31,11 +31,11 @@ int archive_prepare(const char *directory, const char *group, struct error *err)
     return make_readable_directory(directory, group_named(group), err);
 }
 
-static int share_if_new(int fd, gid_t group)
+int archive_share_if_new(int fd, const char *group)
 {
-    return lseek(fd, 0, SEEK_END) == 0 && (fchmod(fd, 0640) < 0 || fchown(fd, (uid_t)-1, group) < 0)
-               ? -1
-               : 0;
+    if (lseek(fd, 0, SEEK_END) != 0)
+        return 0;
+    return fchmod(fd, 0640) < 0 ? -1 : fchown(fd, (uid_t)-1, group_named(group));
 }
 
 static struct path file_of_day(time_t moment)
@@ -57,12 +57,20 @@ int archive_append(const char *directory, const char *group, json_object *record
 
     struct path path =
         path_of("%s/%s", cluster.text, file_of_day((time_t)json_number(record, "end")).text);
-    AUTO_CLOSE int fd = open(path.text, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (fd < 0 || share_if_new(fd, gid) < 0 || append_line(fd, json_line(record)) < 0)
+    AUTO_CLOSE int fd = lines_open(path.text, O_CREAT | O_NOFOLLOW);
+    if (fd < 0 || archive_share_if_new(fd, group) < 0 || append_line(fd, json_line(record)) < 0)
         return fail(err, "%s: cannot write: %m", path.text);
     if (group[0] && gid == NO_GROUP)
         return fail(err, "archive_group is \"%s\", but there is no such group", group);
     return 0;
+}
+
+int archive_revise(const char *file, json_object *record, struct error *err)
+{
+    AUTO_CLOSE int fd = lines_open(file, 0);
+    return fd < 0 || append_line(fd, json_line(record)) < 0
+               ? fail(err, "%s: cannot write: %m", file)
+               : 0;
 }
 
 void archive_prune(const char *directory, const char *cluster, double megabytes)
@@ -79,17 +87,28 @@ void archive_prune(const char *directory, const char *cluster, double megabytes)
     }
 }
 
+time_t archive_day_of(const char *name)
+{
+    struct tm parts = {0};
+    if (!strptime(name, "%F", &parts))
+        return -1;
+    time_t day = timegm(&parts);
+    return strcmp(name, file_of_day(day).text) == 0 ? day : -1;
+}
+
+bool archive_day_has_expired(const char *name, double days)
+{
+    time_t day = archive_day_of(name);
+    return days > 0 && day >= 0 && (double)(time(NULL) - day) >= (days + 1) * 86400;
+}
+
 void archive_expire(const char *directory, const char *cluster, double days)
 {
     if (days <= 0)
         return;
-    struct path oldest_kept = file_of_day(time(NULL) - (time_t)(days * 86400));
     struct path parent = path_of("%s/%s", directory, base_name(cluster));
     AUTO(listing_free) struct listing files = list_directory(parent.text);
-    for (size_t i = 0; i < files.count; i++) {
-        const char *name = files.entries[i]->d_name;
-        if (fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl", name, 0) == 0 &&
-            strcmp(name, oldest_kept.text) < 0)
-            unlink(path_of("%s/%s", parent.text, name).text);
-    }
+    for (size_t i = 0; i < files.count; i++)
+        if (archive_day_has_expired(files.entries[i]->d_name, days))
+            unlink(path_of("%s/%s", parent.text, files.entries[i]->d_name).text);
 }

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "common/base/alloc.h"
 #include "common/base/text.h"
 #include "common/record/archive.h"
 #include "common/record/comment.h"
+#include "common/record/comment_strip.h"
 #include "epilog/publish.h"
 
 /* A source that is down would cost each job its time-outs. */
@@ -72,28 +74,105 @@ static int archive(const struct annotation *annotation, const struct past_run *r
                           settings->archive_group, record, err);
 }
 
+static enum result refused(struct annotation *annotation, const struct job_row *row,
+                           struct error *err)
+{
+    if (++annotation->refusals_in_a_row == MOST_FAILURES_IN_A_ROW)
+        error_set(err, "%s; not trying the other jobs", err->text);
+    return complain_of_job(annotation, row, err);
+}
+
+static enum result edit_comments(struct annotation *annotation, const struct job_row *row,
+                                 comment_editor *edit, void *context)
+{
+    if (!would_edit(row, edit, context))
+        return UNCHANGED;
+    struct error err;
+    if (!annotation->dry_run && database_edit(&annotation->database, row, edit, context, &err) < 0)
+        return refused(annotation, row, &err);
+    annotation->refusals_in_a_row = 0;
+    return WRITTEN;
+}
+
+struct wording {
+    const struct settings *settings;
+    json_object *record, *line;
+};
+
+static char *with_our_text(void *context, const struct job_row *row, bool system_field)
+{
+    const struct wording *wording = context;
+    /* While nodes are missing, the comment's flags are kept. But not one that was corrected away.
+     */
+    struct job_row seen = *row;
+    if (json_member(wording->record, "relabelled") &&
+        !(comment_flags_in(row->admin_comment) & ~flags_of_programs_ever(wording->record)))
+        seen.node_count = 0;
+    AUTO(comment_change_free)
+    struct comment_change change = comment_change_for(wording->settings, &seen, wording->record);
+    json_set_text(wording->line, "comment", change.ours.text);
+    return change.field && change.is_system == system_field ? xstrdup(change.field) : NULL;
+}
+
+static enum result write_comment(struct annotation *annotation, const struct job_row *row,
+                                 json_object *revised, json_object *old, json_object *line)
+{
+    enum result result =
+        edit_comments(annotation, row, with_our_text,
+                      &(struct wording){&annotation->settings, revised ?: old, line});
+    return result == UNCHANGED && revised ? WRITTEN : result;
+}
+
 static enum result write_run(struct annotation *annotation, const struct past_run *run,
                              json_object *old, json_object *line)
 {
-    const struct job_row *row = run->row;
-    if (comment_knows_more(row, old))
-        return KEPT;
     AUTO_JSON json_object *revised = NULL;
     bool source_failed = ask_source(annotation, run, old, &revised) < 0;
     if (!revised && !old)
         return source_failed ? FAILED : NO_DATA;
-
-    AUTO(comment_change_free)
-    struct comment_change change = comment_change_for(&annotation->settings, row, revised ?: old);
-    json_set_text(line, "comment", change.ours.text);
     struct error err;
     if (!annotation->dry_run && revised && archive(annotation, run, revised, &err) < 0)
-        return complain_of_job(annotation, row, &err);
-    if (!annotation->dry_run && change.field &&
-        accounting_set_comment(&annotation->accounting, row, change.is_system, change.field, &err) <
-            0)
-        return complain_of_job(annotation, row, &err);
-    return source_failed ? FAILED : revised || change.field ? WRITTEN : UNCHANGED;
+        return refused(annotation, run->row, &err);
+    enum result result = write_comment(annotation, run->row, revised, old, line);
+    return source_failed ? FAILED : result;
+}
+
+static enum result relabel_run(struct annotation *annotation, const struct job_row *row,
+                               json_object *old, const char *file, json_object *line)
+{
+    if (!old)
+        return NO_DATA;
+    AUTO_JSON json_object *revised =
+        relabelled_record(&annotation->relabeller, old, annotation->reason);
+    struct error err;
+    if (!annotation->dry_run && revised && archive_revise(file, revised, &err) < 0)
+        return refused(annotation, row, &err);
+    return write_comment(annotation, row, revised, old, line);
+}
+
+static char *without_our_text(void *context, const struct job_row *row, bool system_field)
+{
+    const char *field = system_field ? row->system_comment : row->admin_comment;
+    AUTO_FREE char *rest = comment_strip(field);
+    return strcmp(rest, field) != 0 ? xstrdup(rest) : NULL;
+}
+
+static enum result do_task(struct annotation *annotation, const struct past_run *run,
+                           json_object *old, const char *file, json_object *line)
+{
+    if (annotation->task == TASK_REMOVE)
+        return edit_comments(annotation, run->row, without_our_text, NULL);
+    if (comment_knows_more(run->row, old))
+        return KEPT;
+    return annotation->task == TASK_RELABEL ? relabel_run(annotation, run->row, old, file, line)
+                                            : write_run(annotation, run, old, line);
+}
+
+static const char *name_of(const struct annotation *annotation, enum result result)
+{
+    if (result == WRITTEN && annotation->task == TASK_REMOVE)
+        return annotation->dry_run ? "would-remove" : "removed";
+    return result == WRITTEN && annotation->dry_run ? "would-write" : RESULT_NAMES[result];
 }
 
 static size_t runs_so_far(const struct annotation *annotation)
@@ -104,33 +183,34 @@ static size_t runs_so_far(const struct annotation *annotation)
     return runs;
 }
 
-static void print_row(const struct annotation *annotation, const struct job_row *row,
-                      json_object *line)
+static void print_row(struct annotation *annotation, const struct job_row *row, json_object *line)
 {
-    if (!runs_so_far(annotation))
-        printf("%-10s %-19s %-11s %s\n", "JOB", "END", "RESULT", "COMMENT");
+    if (!annotation->printed++)
+        printf("%-10s %-19s %-12s %s\n", "JOB", "END", "RESULT", "COMMENT");
     char end[32] = "";
     struct tm parts;
     strftime(end, sizeof end, "%FT%T", localtime_r(&row->end, &parts));
     const char *comment = json_text(line, "comment");
-    printf("%-10u %-19s %-11s %s\n", row->job, end, json_text(line, "result"),
+    printf("%-10u %-19s %-12s %s\n", row->job, end, json_text(line, "result"),
            comment[0] ? comment : "-");
 }
 
-void annotate_run(struct annotation *annotation, const struct past_run *run, json_object *old)
+void annotate_run(struct annotation *annotation, const struct past_run *run, json_object *old,
+                  const char *file)
 {
+    if (annotation->refusals_in_a_row == MOST_FAILURES_IN_A_ROW)
+        return;
     AUTO_JSON json_object *line = json_object_new_object();
     json_set_text(line, "cluster", run->row->cluster);
     json_set_integer(line, "job", run->row->job);
     json_set_integer(line, "start", run->row->start);
     json_set_integer(line, "end", run->row->end);
     json_set_text(line, "comment", NULL);
-    enum result result = write_run(annotation, run, old, line);
-    json_set_text(line, "result",
-                  result == WRITTEN && annotation->dry_run ? "would-write" : RESULT_NAMES[result]);
+    enum result result = do_task(annotation, run, old, file, line);
+    json_set_text(line, "result", name_of(annotation, result));
     if (annotation->json)
         puts(json_line(line));
-    else
+    else if (annotation->task == TASK_WRITE || result == WRITTEN || result == FAILED)
         print_row(annotation, run->row, line);
     fflush(stdout);
     annotation->results[result]++;
@@ -143,9 +223,14 @@ void annotation_sum_up(const struct annotation *annotation)
         fprintf(stderr, "jobident: %s: %s\n", annotation->settings.dynamic_model.text,
                 annotation->objection.text);
     fprintf(stderr, "jobident: %zu jobs", runs_so_far(annotation));
+    bool removes = annotation->task == TASK_REMOVE;
     for (size_t i = 0; i < RESULTS; i++)
         if (annotation->results[i])
             fprintf(stderr, ", %zu %s", annotation->results[i],
-                    i == WRITTEN && annotation->dry_run ? "to write" : RESULT_NAMES[i]);
-    fprintf(stderr, "; the archive lacked %zu\n", annotation->lacked);
+                    i != WRITTEN || !annotation->dry_run ? name_of(annotation, i)
+                    : removes                            ? "to remove"
+                                                         : "to write");
+    if (!removes)
+        fprintf(stderr, "; the archive lacked %zu", annotation->lacked);
+    fputc('\n', stderr);
 }

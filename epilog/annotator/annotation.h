@@ -1,7 +1,10 @@
 /* Annotating one past run after another, and saying what came of each. */
 #pragma once
 
+#include "epilog/annotator/relabelling.h"
 #include "epilog/annotator/revision.h"
+
+enum task { TASK_WRITE, TASK_RELABEL, TASK_REMOVE };
 
 enum result {
     WRITTEN, /* or would be, in a dry run */
@@ -14,19 +17,25 @@ enum result {
 
 struct annotation {
     struct settings settings;
+    enum task task;
     bool dry_run, json;
     const char *archive; /* for new records, in place of archive_dir; or NULL */
     const struct dynamic_model *model;
-    struct accounting accounting;
+    struct relabeller relabeller;
+    const char *reason; /* for relabelling */
+    struct database database;
 
     struct error objection;          /* the model's last, or "" */
     size_t failures_in_a_row;        /* of the source */
+    size_t refusals_in_a_row;        /* of the database or the archive */
     size_t results[RESULTS], lacked; /* runs, and those of them without a record */
+    size_t printed;
     bool has_failed;
 };
 
-/* `old` is the archive's record, or NULL. */
-void annotate_run(struct annotation *annotation, const struct past_run *run, json_object *old);
+/* `old` is the archive's record and `file` the one that holds it; or both are NULL. */
+void annotate_run(struct annotation *annotation, const struct past_run *run, json_object *old,
+                  const char *file);
 
 /* Says it on stderr, and marks the annotation as failed. */
 void annotation_complain(struct annotation *annotation, const struct error *err);

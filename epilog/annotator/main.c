@@ -1,6 +1,8 @@
 /* jobident-annotator REQUEST: the work of `jobident annotate`, which checks the call and passes it
- * on as {"since", "dry_run", "json", "set": [KEY=VALUE, …], "archives": [DIR, …]}. */
+ * on as {"since", "dry_run", "json", "relabel", "reason", "remove", "rate", "user", "set":
+ * [KEY=VALUE, …], "archives": [DIR, …]}. */
 #include <glob.h>
+#include <pwd.h>
 #include <signal.h>
 #include <string.h>
 
@@ -13,7 +15,10 @@ struct work {
     struct annotation annotation;
     struct history history;
     struct dynamic_model model;
+    struct static_model static_model;
+    struct archive_search search;
     char *cluster;
+    time_t since;
 };
 
 /* Ends with NULL. The texts are borrowed. */
@@ -32,13 +37,27 @@ static void take_record(void *context, json_object *record)
                                         (time_t)json_number(record, "start"));
     if (!run || !run->is_wanted || strcmp(json_text(record, "cluster"), work->cluster) != 0)
         return;
-    annotate_run(&work->annotation, run, record);
+    annotate_run(&work->annotation, run, record, work->search.file);
     run->is_wanted = false;
 }
 
 static void complain(void *context, const struct error *err)
 {
     annotation_complain(&((struct work *)context)->annotation, err);
+}
+
+static void ignore(void *context, const struct error *err)
+{
+}
+
+static void read_records(struct work *work, char **archives, const struct archive_reader *reader)
+{
+    AUTO(globfree) glob_t usual = {0};
+    /* Only relabelling has nothing to go by without an archive. */
+    int flags = work->annotation.task == TASK_RELABEL ? GLOB_NOCHECK : 0;
+    if (*archives ||
+        glob(for_node(&work->annotation.settings.archive_dir, "*").text, flags, NULL, &usual) == 0)
+        archive_search(*archives ? archives : usual.gl_pathv, reader, &work->search);
 }
 
 /* Records go by one at a time, since all of them might not fit into memory. */
@@ -49,15 +68,56 @@ static void annotate_all(struct work *work, char **archives)
     for (char **path = archives; *path; path++)
         if (!annotation->archive || strcmp(*path, annotation->archive) > 0)
             annotation->archive = *path;
-    AUTO(globfree) glob_t usual = {0};
-    if (*archives ||
-        glob(for_node(&annotation->settings.archive_dir, "*").text, 0, NULL, &usual) == 0)
-        archive_read(*archives ? archives : usual.gl_pathv,
-                     &(struct archive_reader){take_record, complain, work});
+    if (annotation->task != TASK_REMOVE)
+        read_records(work, archives, &(struct archive_reader){take_record, complain, work});
     for (size_t i = 0; i < work->history.count; i++)
         if (work->history.runs[i].is_wanted)
-            annotate_run(annotation, &work->history.runs[i], NULL);
+            annotate_run(annotation, &work->history.runs[i], NULL, NULL);
     annotation_sum_up(annotation);
+}
+
+static void note_end(void *context, json_object *record)
+{
+    struct work *work = context;
+    time_t end = json_object_get_int64(json_member(record, "end"));
+    if (end > 0 && end < work->since && strcmp(json_text(record, "cluster"), work->cluster) == 0)
+        work->since = end;
+}
+
+/* The database knows the names only of users who have an association. */
+static void want_only(struct history *history, const char *user)
+{
+    const struct passwd *known = getpwnam(user);
+    for (struct past_run *run = history->runs; run < history->runs + history->count; run++) {
+        const struct job_row *row = run->row;
+        run->is_wanted &=
+            strcmp(path_of("%u", row->uid).text, user) == 0 ||
+            (row->user[0] ? strcmp(row->user, user) == 0 : known && known->pw_uid == row->uid);
+    }
+}
+
+static int open_models(struct work *work, struct error *err)
+{
+    struct annotation *annotation = &work->annotation;
+    const struct settings *settings = &annotation->settings;
+    bool relabels = annotation->task == TASK_RELABEL;
+    /* Without a model there are still features, which a site trains its first one on. */
+    if (relabels || (annotation->task == TASK_WRITE && settings->metric_source != SOURCE_SAMPLER)) {
+        if (dynamic_model_open(&work->model, settings->dynamic_model.text, err) == 0)
+            annotation->model = &work->model;
+        else if (relabels && access(settings->dynamic_model.text, F_OK) < 0)
+            error_set(&annotation->objection, "%m, so the nodes' dynamic labels stay");
+        else
+            annotation_complain(annotation, err);
+    }
+    if (!relabels)
+        return 0;
+    if (relabeller_open(&annotation->relabeller, settings, err) < 0 ||
+        static_model_open(&work->static_model, settings->static_model.text, err) < 0)
+        return -1;
+    annotation->relabeller.static_model = &work->static_model;
+    annotation->relabeller.dynamic_model = annotation->model;
+    return 0;
 }
 
 static int run(struct work *work, json_object *request, struct error *err)
@@ -72,19 +132,20 @@ static int run(struct work *work, json_object *request, struct error *err)
     for (char **path = archives; *path; path++)
         if (access(*path, R_OK) < 0)
             return fail(err, "%s: %m", *path);
-    /* Without a model there are still features, which a site trains its first one on. */
-    if (annotation->settings.metric_source != SOURCE_SAMPLER) {
-        if (dynamic_model_open(&work->model, annotation->settings.dynamic_model.text, err) == 0)
-            annotation->model = &work->model;
-        else
-            annotation_complain(annotation, err);
-    }
+    if (open_models(work, err) < 0)
+        return -1;
 
     slurm_client_init();
-    work->cluster = cluster_name(err);
-    if (!work->cluster || history_read(&work->history, &annotation->accounting, work->cluster,
-                                       (time_t)json_number(request, "since"), err) < 0)
+    if (!(work->cluster = cluster_name(err)))
         return -1;
+    bool has_date = json_member(request, "since");
+    work->since = has_date ? (time_t)json_number(request, "since") : time(NULL);
+    if (!has_date)
+        read_records(work, archives, &(struct archive_reader){note_end, ignore, work});
+    if (history_read(&work->history, &annotation->database, work->cluster, work->since, err) < 0)
+        return -1;
+    if (json_text(request, "user")[0])
+        want_only(&work->history, json_text(request, "user"));
     annotate_all(work, archives);
     return 0;
 }
@@ -92,7 +153,7 @@ static int run(struct work *work, json_object *request, struct error *err)
 int main(int argc, char **argv)
 {
     AUTO_JSON json_object *request = argc == 2 ? json_tokener_parse(argv[1]) : NULL;
-    if (!json_member(request, "since")) {
+    if (json_number(request, "rate") <= 0) {
         fputs("jobident-annotator: run `jobident annotate`, which starts this program\n", stderr);
         return 2;
     }
@@ -100,10 +161,17 @@ int main(int argc, char **argv)
     static struct work work;
     work.annotation.dry_run = json_number(request, "dry_run") != 0;
     work.annotation.json = json_number(request, "json") != 0;
+    work.annotation.task = json_number(request, "remove") != 0    ? TASK_REMOVE
+                           : json_number(request, "relabel") != 0 ? TASK_RELABEL
+                                                                  : TASK_WRITE;
+    work.annotation.reason = json_text(request, "reason");
+    work.annotation.database.rate = json_number(request, "rate");
     struct error err;
     if (run(&work, request, &err) < 0)
         annotation_complain(&work.annotation, &err);
-    accounting_close(&work.annotation.accounting);
+    accounting_close(&work.annotation.database.accounting);
+    relabeller_close(&work.annotation.relabeller);
+    static_model_close(&work.static_model);
     history_free(&work.history);
     dynamic_model_close(&work.model);
     free(work.cluster);

@@ -91,6 +91,12 @@ int revise_record(const struct settings *settings, const struct dynamic_model *m
         json_object_array_add(summaries, json_object_get(summary));
     }
     *revised = merge_summaries(run->row, summaries);
+    if (json_member(old, "relabelled"))
+        json_copy_member(*revised, old, "relabelled");
+    if (json_at(old, "dynamic.correction")) {
+        json_copy_member(*revised, old, "dynamic");
+        flags_to_json(flags_from_json(*revised) & ~FLAG_BIT(FLAG_MISMATCH), *revised);
+    }
     /* A node that never reported may have flagged the job while it ran. */
     unsigned flagged = flags_from_json(old) | comment_flags_in(run->row->admin_comment);
     flags_to_json(flags_from_json(*revised) | (flagged & RECOGNISED_FLAGS), *revised);

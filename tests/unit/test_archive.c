@@ -1,9 +1,11 @@
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "common/record/archive.h"
+#include "common/record/lines.h"
 
 struct seen {
     struct path records, complaints;
@@ -12,8 +14,9 @@ struct seen {
 static void take(void *context, json_object *record)
 {
     struct seen *seen = context;
-    seen->records = path_of("%s%.0f/%zu ", seen->records.text, json_number(record, "job"),
-                            json_length(json_member(record, "nodes")));
+    seen->records =
+        path_of("%s%.0f/%zu%s ", seen->records.text, json_number(record, "job"),
+                json_length(json_member(record, "nodes")), json_member(record, "mark") ? "*" : "");
 }
 
 static void complain(void *context, const struct error *err)
@@ -91,6 +94,51 @@ static void expiry_takes_only_days_that_are_wholly_too_old(void **state)
     assert_string_equal(read_all(&directory).records.text, "6/1 3/1 0/1 ");
 }
 
+static void a_relabelled_record_wins_wherever_it_lies_but_not_over_a_fuller_one(void **state)
+{
+    AUTO_REMOVE struct path directory = scratch_directory();
+    append(&directory, 1, 0, "[1],'relabelled':[{}],'mark':1");
+    append(&directory, 1, 0, "[1]");
+    append(&directory, 2, 0, "[1,2]");
+    append(&directory, 2, 0, "[1],'relabelled':[{}],'mark':1");
+    assert_string_equal(read_all(&directory).records.text, "1/1* 2/2 ");
+}
+
+static const char *without_job_0(void *context, const char *line)
+{
+    return strstr(line, "\"job\":0,") ? NULL : line;
+}
+
+static int count_line(void *context, const char *line, struct error *err)
+{
+    *(size_t *)context += without_job_0(NULL, line) != NULL;
+    return 0;
+}
+
+static void no_record_is_lost_while_its_file_is_rewritten(void **state)
+{
+    enum { WRITERS = 3, EACH = 60 };
+    AUTO_REMOVE struct path directory = scratch_directory();
+    struct path file = path_of("%s/c/1970-01-01.jsonl", directory.text);
+    append(&directory, 0, 0, "[1]");
+    for (int writer = 0; writer < WRITERS; writer++) {
+        if (fork() != 0)
+            continue;
+        for (int i = 1; i <= EACH; i++)
+            append(&directory, writer * EACH + i, 0, "[1]");
+        _exit(0);
+    }
+    struct error err;
+    while (waitpid(-1, NULL, WNOHANG) >= 0) {
+        append(&directory, 0, 0, "[1]");
+        assert_int_equal(
+            lines_rewrite(file.text, &(struct line_filter){without_job_0, NULL, true}, &err), 0);
+    }
+    size_t count = 0;
+    assert_int_equal(lines_read(file.text, count_line, &count, &err), 0);
+    assert_int_equal(count, WRITERS * EACH);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +146,8 @@ int main(void)
         cmocka_unit_test(a_torn_or_newer_line_costs_only_itself),
         cmocka_unit_test(pruning_takes_the_oldest_days_and_never_the_newest),
         cmocka_unit_test(expiry_takes_only_days_that_are_wholly_too_old),
+        cmocka_unit_test(a_relabelled_record_wins_wherever_it_lies_but_not_over_a_fuller_one),
+        cmocka_unit_test(no_record_is_lost_while_its_file_is_rewritten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
