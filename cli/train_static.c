@@ -42,6 +42,7 @@ static int from_corrections(struct call call)
 
     AUTO(training_free) struct static_training training = training_of(&survey, NULL, &call);
     size_t corrected = training_correct(&training, &corrections, &call);
+    training.borrows_judge = true;
     /* A new model makes every node read every program again. */
     if (strcmp(path, call.base) == 0 && !call.toolchains.count &&
         adds_nothing_to(&training, &survey.base)) {

@@ -149,7 +149,7 @@ int static_train(struct static_model *model, const struct static_training *train
         paper_train(model, training->seed, insight);
         return 0;
     }
-    if (model->application_count >= FEWEST_APPLICATIONS &&
+    if (!training->borrows_judge && model->application_count >= FEWEST_APPLICATIONS &&
         train_judge(model, training->seed, insight))
         return 0;
     if (!training->spare_judge)

@@ -17,6 +17,7 @@ struct static_training {
     /* A judge knows no application, so a set too small to train one borrows this one. May be NULL.
      */
     const struct forest *spare_judge;
+    bool borrows_judge; /* whatever its size, which is far quicker */
     uint64_t seed;
 };
 
