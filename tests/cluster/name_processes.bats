@@ -30,7 +30,7 @@ while time.process_time() < 3: pass"')
 
 @test "a module is known by its content, not its name" {
     echo 'void PyInit__multiarray_umath(void) {}' | cat - <(program_source 5 1) | cc -x c -shared -fPIC -o _multiarray_umath.so -
-    cp "$(/usr/bin/python3 -c 'import numpy.core._multiarray_umath as m; print(m.__file__)')" plain.so
+    cp "$(/usr/bin/python3 -c 'import numpy; print(numpy.__path__[0])')"/*core/_multiarray_umath.*.so plain.so
     load='import ctypes, sys, time; ctypes.CDLL(sys.argv[1]); time.sleep(0.5)'
     fake=$(submit "/usr/bin/python3 -c '$load' ./_multiarray_umath.so")
     is_labelled "$(submit "/usr/bin/python3 -c '$load' ./plain.so")" 'python\+numpy'

@@ -137,7 +137,7 @@ has_no_orders() {
     rm posts.status
     in_cluster kill "$(agent_of n1)"
     eventually was_posted '.status == 200'
-    diff <(jq -c 'select(.status == 200) | .body' posts) <(alerts_of "$job")
+    jq -es --argjson alert "$(alerts_of "$job")" 'map(select(.status == 200) | .body) == [$alert]' posts
     was_posted '.path == "/in/secret-path" and .headers.Authorization == "Bearer secret-token" and .headers["Content-Type"] == "application/json"'
     run -1 grep -r secret- "$CLUSTER"/state/*/jobident.log syslog
 }
