@@ -3,7 +3,7 @@
 # private-cluster.sh run DIR COMMAND...
 #
 # A throw-away Slurm cluster with accounting, for the demo, the tests and recording workloads. It
-# lives in DIR and in network, mount and PID namespaces of its own, with loopback only, so it can
+# lives in DIR and in network, mount and PID namespaces of its own, with no way out, so it can
 # neither meet another Slurm nor outlast `down`. Without root it adds a user namespace, in which the
 # caller is SlurmUser and SlurmdUser.
 #
@@ -186,6 +186,8 @@ _enter)
     ip link set lo up
     # getaddrinfo(AI_ADDRCONFIG) doesn't count 127.0.0.1 as an address.
     ip address add 127.0.0.2/8 dev lo
+    # Open MPI 5 starts on no host that has loopback alone. This leads nowhere.
+    { ip link add nowhere up type veth && ip address add 192.0.2.1/32 dev nowhere; } || true
     [ "$(id -u)" = 0 ] || exec setpriv --inh-caps=-all --ambient-caps=-all "$self" _boot "$dir"
     [ "$tracking" != cgroup ] || { mkdir "$freezer" && echo 0 >"$freezer/cgroup.procs" && exec unshare --cgroup "$self" _track "$dir"; }
     boot

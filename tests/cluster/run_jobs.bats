@@ -50,7 +50,7 @@ ALIGN='bwa mem ../inputs/genome.fa ../inputs/few.fa'
 }
 
 @test "mpirun: the ranks on both nodes are named, and the launchers left out" {
-    job=$(submit -N2 -n2 "mpirun --allow-run-as-root --bind-to none --mca oob_tcp_if_include lo $ALIGN >/dev/null")
+    job=$(submit -N2 -n2 "TMPDIR=$PWD mpirun --allow-run-as-root --bind-to none $ALIGN >/dev/null")
     like "$(await_label "$job")" "jobident\[static=bwa:$SURE dynamic=none:short nodes=2/2\]"
     like "$(column_of "$job" State)" COMPLETED
     record_of "$job" | jq -e '.programs[0].executions == 2 and all(.nodes[]; .cpu_seconds > 0.1)'

@@ -39,6 +39,7 @@ enter() {
     mkdir -p jobident
     cp /etc/hosts /etc/resolv.conf etc
     mount --bind -o ro "$source_tree" jobident
+    mount --bind "$OWN_TMP" tmp
     mount --rbind /dev dev
     mount --rbind /sys sys
     mount -t proc proc proc
@@ -46,14 +47,14 @@ enter() {
     pivot_root . mnt
     umount --lazy /mnt
     cd /jobident
-    unset MAKEFLAGS MAKELEVEL SLURM_PREFIX TMPDIR CC CFLAGS CPPFLAGS LDFLAGS IN_NAMESPACES
+    unset MAKEFLAGS MAKELEVEL SLURM_PREFIX TMPDIR CC CFLAGS CPPFLAGS LDFLAGS OWN_TMP
     export BUILD=/build WERROR=1 LC_ALL=C.UTF-8 HOME=/root PATH=/usr/sbin:/usr/bin
     scripts/install-packages.sh build cluster applications tests
     # As the first process, this shell stays to reap orphans.
     "$@" || exit
 }
 
-if [ -n "${IN_NAMESPACES:-}" ] && [ $$ = 1 ]; then
+if [ -n "${OWN_TMP:-}" ] && [ $$ = 1 ]; then
     enter "$@"
     exit
 fi
@@ -66,4 +67,8 @@ chmod 700 "$top"
 source "$source_tree/scripts/debian-releases.sh"
 [ -d "$root" ] || bootstrap
 [ -e "$root/usr/local/lib/libmariadb.so.3" ] || borrow_database_library
-IN_NAMESPACES=1 exec unshare --mount --propagation private --pid --fork --kill-child "$self" "$top" "$@"
+# Process ids repeat from run to run, and so would the names of files that a killed program left.
+tmp=$(mktemp -d "$top/tmp.XXXXXX")
+trap 'rm -rf "$tmp"' EXIT
+chmod 1777 "$tmp"
+OWN_TMP=$tmp unshare --mount --propagation private --pid --fork --kill-child "$self" "$top" "$@"
