@@ -5,7 +5,7 @@
 #include "common/base/install.h"
 #include "common/base/json.h"
 
-#define USUAL_RATE "50"
+#define USUAL_RATE "100"
 
 static void add_words(json_object *array, const struct words *words)
 {
@@ -84,7 +84,7 @@ const struct command ANNOTATE_COMMAND = {
         "  --reason TEXT      why; it is archived with your name, and explain shows it\n"
         "  --remove           take our text out of both comments, and leave all else there\n"
         "  -u, --user USER    only this user's jobs\n"
-        "  --rate N           at most N queries and writes a second to slurmdbd (" USUAL_RATE ")\n"
+        "  --rate N           at most N calls a second to slurmdbd (" USUAL_RATE ")\n"
         "  --archive DIR...   in place of the setting archive_dir\n"
         "  --dry-run          say what would be written, and write nothing\n"
         "  --json             one JSON object a line\n\n"

@@ -55,8 +55,9 @@ static int take_line(void *context, const char *text, struct error *err)
             json_object_object_add(undone, "undone", json_object_get(line));
         return 0;
     }
-    if (json_number(line, "id") <= last_id(corrections) || json_number(line, "id") > INT_MAX)
-        return fail(err, "its id must be a number above those of the lines before it");
+    double id = json_number(line, "id");
+    if (id <= last_id(corrections) || id > INT_MAX || id != (int)id)
+        return fail(err, "its id must be a whole number above those of the lines before it");
     if (scope_named(json_text(line, "scope")) == SCOPES)
         return fail(err, "its scope must be family, file, job or dynamic");
     if (!has_sound_label(line))

@@ -88,7 +88,7 @@ static enum result edit_comments(struct annotation *annotation, const struct job
     if (!would_edit(row, edit, context))
         return UNCHANGED;
     struct error err;
-    if (!annotation->dry_run && database_edit(&annotation->database, row, edit, context, &err) < 0)
+    if (!annotation->dry_run && edit_row(&annotation->database, row, edit, context, &err) < 0)
         return refused(annotation, row, &err);
     annotation->refusals_in_a_row = 0;
     return WRITTEN;

@@ -23,7 +23,7 @@ struct annotation {
     const struct dynamic_model *model;
     struct relabeller relabeller;
     const char *reason; /* for relabelling */
-    struct database database;
+    struct paced_database database;
 
     struct error objection;          /* the model's last, or "" */
     size_t failures_in_a_row;        /* of the source */

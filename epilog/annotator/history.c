@@ -69,7 +69,7 @@ static void keep_each_once(struct history *history)
     history->count = kept;
 }
 
-int history_read(struct history *history, struct database *database, const char *cluster,
+int history_read(struct history *history, struct paced_database *database, const char *cluster,
                  time_t since, struct error *err)
 {
     *history = (struct history){0};
@@ -77,8 +77,8 @@ int history_read(struct history *history, struct database *database, const char 
     time_t now = time(NULL), earliest = since;
     for (time_t to = now + 1; to > earliest && to > QUERY_SECONDS; to -= QUERY_SECONDS) {
         struct job_rows *batch = APPEND(history->batches, history->batch_count);
-        if (accounting_between(database_turn(database), cluster, to - QUERY_SECONDS, to, batch,
-                               err) < 0)
+        if (accounting_between(take_turn(database), cluster, to - QUERY_SECONDS, to, batch, err) <
+            0)
             return -1;
         for (const struct job_row *row = batch->rows; row < batch->rows + batch->count; row++) {
             bool is_wanted = row->is_final && row->end >= since;

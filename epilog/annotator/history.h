@@ -1,7 +1,7 @@
 /* The runs that have ended since some time, from Slurm's accounting, and who shared a node. */
 #pragma once
 
-#include "epilog/annotator/database.h"
+#include "epilog/annotator/editing.h"
 
 struct past_node {
     char *name;
@@ -23,7 +23,7 @@ struct history {
 };
 
 /* Call history_free() whether or not it fails. */
-int history_read(struct history *history, struct database *database, const char *cluster,
+int history_read(struct history *history, struct paced_database *database, const char *cluster,
                  time_t since, struct error *err);
 void history_free(struct history *history);
 

@@ -21,7 +21,8 @@ archived_runs() {
 }
 
 setup_file() {
-    start_cluster static_model=@CLUSTER@/work/static.model
+    # A node's second look would repair comments before annotate could.
+    start_cluster recheck_wait=0 static_model=@CLUSTER@/work/static.model
     [ -z "${NO_CLUSTER:-}" ] || return 0
     export BEGAN=$EPOCHSECONDS PLAIN WITH_TEXT WITH_JSON WITH_JOBSTATS REBUILT ACCUSED THIN ARRAY HET REQUEUED
     make_program 1 2 rebuilt && make_program 1 3 later && make_program 5 1 other
@@ -106,10 +107,10 @@ as_admin() {
     as_admin annotate --remove --since "@$BEGAN" --user somebody-else
     [ "$(comments)" = "$before" ]
 
-    # 13 jobs take a reading, a writing and another reading each: 39 calls, or 1.8 s but for the last job's.
+    # Each of 13 jobs is read, written, committed and read back, and all but the last are paused for.
     start=${EPOCHREALTIME/./}
-    as_admin annotate --remove --since "@$BEGAN" --rate 20
-    ((${EPOCHREALTIME/./} - start >= 1800000))
+    as_admin annotate --remove --since "@$BEGAN" --rate 10
+    ((${EPOCHREALTIME/./} - start >= 4800000))
     [ "$(column_of "$WITH_TEXT" AdminComment)" = "$TEXT" ]
     [ "$(column_of "$WITH_JSON" AdminComment)" = "$JSON" ]
     [ "$(column_of "$WITH_JOBSTATS" AdminComment,SystemComment)" = 'JS1:H4sIAAAA|' ]
