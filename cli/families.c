@@ -1,27 +1,19 @@
 #include "common/classify/families.h"
 
-#include <string.h>
-
 #include "cli/archives.h"
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 #include "common/classify/job_labels.h"
-#include "common/fingerprint/stored.h"
-
-enum { NAME_DIGITS = 12 };
 
 /* Each distinct unknown executable is a build. */
 struct census {
-    struct fingerprint *builds;
-    size_t count;
-    json_object *index_by_sum;
+    struct unknown_builds builds;
     json_object *uses; /* by build: {"cpu_seconds", and as sets "jobs", "users", "paths"} */
 };
 
 static void census_free(struct census *census)
 {
-    free(census->builds);
-    json_object_put(census->index_by_sum);
+    unknown_builds_free(&census->builds);
     json_object_put(census->uses);
 }
 
@@ -46,23 +38,17 @@ static void take_record(void *context, json_object *record)
     AUTO_FREE char *job = xprintf("%s %.0f %.0f", json_text(record, "cluster"),
                                   json_number(record, "job"), json_number(record, "start"));
     FOR_JSON_ARRAY (program, json_member(record, "programs")) {
-        const char *sum = json_text(program.value, "sha256");
-        struct fingerprint build;
-        if (strcmp(json_text(program.value, "label"), UNKNOWN) != 0 || !sum[0] ||
-            !fingerprint_from_json(program.value, &build))
+        long build = unknown_builds_add(&census->builds, program.value);
+        if (build < 0)
             continue;
-        if (!json_member(census->index_by_sum, sum)) {
-            json_set_integer(census->index_by_sum, sum, (int64_t)census->count);
-            *APPEND(census->builds, census->count) = build;
+        if ((size_t)build == json_length(census->uses))
             json_object_array_add(census->uses, new_use());
-        }
-        json_object *use =
-            json_object_array_get_idx(census->uses, (size_t)json_number(census->index_by_sum, sum));
+        json_object *use = json_object_array_get_idx(census->uses, (size_t)build);
         json_increase(use, "cpu_seconds", json_number(program.value, "cpu_seconds"), 4);
         add_to_set(use, "jobs", job);
         add_to_set(use, "users", json_text(record, "user"));
         add_to_set(use, "paths", json_text(program.value, "path"));
-        add_to_set(use, "builds", sum);
+        add_to_set(use, "builds", json_text(program.value, "sha256"));
     }
 }
 
@@ -77,12 +63,10 @@ static void fold_into(json_object *family, json_object *use)
     }
 }
 
-/* Named after its first build, so that the name lasts as long as the archive has that. */
 static json_object *describe(const struct fingerprint *founder, json_object *use)
 {
     json_object *family = json_object_new_object();
-    json_set_text(family, "family",
-                  path_of("family-%.*s", NAME_DIGITS, founder->digests.sha256).text);
+    json_set_text(family, "family", family_name(founder).text);
     json_copy_member(family, use, "cpu_seconds");
     json_set_integer(family, "jobs", json_object_object_length(json_member(use, "jobs")));
     for (size_t i = 1; i < COUNT(SETS); i++) {
@@ -97,17 +81,17 @@ static json_object *describe(const struct fingerprint *founder, json_object *use
 
 static json_object *group(const struct census *census)
 {
-    AUTO_FREE size_t *founders = xcalloc(census->count, sizeof *founders);
-    find_families(census->builds, census->count, founders);
-    for (size_t i = 0; i < census->count; i++)
+    AUTO_FREE size_t *founders = xcalloc(census->builds.count, sizeof *founders);
+    find_families(census->builds.items, census->builds.count, founders);
+    for (size_t i = 0; i < census->builds.count; i++)
         if (founders[i] != i)
             fold_into(json_object_array_get_idx(census->uses, founders[i]),
                       json_object_array_get_idx(census->uses, i));
     json_object *families = json_object_new_array();
-    for (size_t i = 0; i < census->count; i++)
+    for (size_t i = 0; i < census->builds.count; i++)
         if (founders[i] == i)
-            json_object_array_add(
-                families, describe(&census->builds[i], json_object_array_get_idx(census->uses, i)));
+            json_object_array_add(families, describe(&census->builds.items[i],
+                                                     json_object_array_get_idx(census->uses, i)));
     sort_by_cpu_time(families);
     return families;
 }
@@ -125,11 +109,10 @@ static char *first_of(json_object *family, const char *key)
 static int run(struct call *call)
 {
     AUTO(census_free)
-    struct census census = {.index_by_sum = json_object_new_object(),
-                            .uses = json_object_new_array()};
+    struct census census = {.uses = json_object_new_array()};
     int status = read_archives(call, take_record, &census);
     AUTO_JSON json_object *families = group(&census);
-    if (!call->json && (census.count || status == EXIT_OK))
+    if (!call->json && (census.builds.count || status == EXIT_OK))
         printf("%-19s %10s %7s %7s  %-16s %s\n", "FAMILY", "CPU-HOURS", "JOBS", "BUILDS", "USERS",
                "PATHS");
     FOR_JSON_ARRAY (family, families) {

@@ -65,3 +65,9 @@ if [[ $flagged != *flags=miner* ]] || [ "$(wc -l <"$CLUSTER/alerts.jsonl")" != 1
     exit 1
 fi
 printf '\nThose jobs ran %s and the test miner, so each is labelled rightly.\n' "${applications[*]}"
+
+# The jobs lasted seconds, so the hours are few.
+for options in '' --flagged; do
+    printf '\n$ jobident report%s\n' "${options:+ $options}"
+    in_cluster "$CLUSTER/usr/bin/jobident" report --set "archive_dir=$CLUSTER/archive" ${options:+"$options"}
+done

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -35,7 +36,8 @@ static bool parse_age(const char *text, double *seconds)
     const char *rest = after(text, "now");
     if (rest && !*rest)
         return true;
-    rest = rest ? after(rest, "-") : after(text, "-") ?: after_spaces(text);
+    bool is_ahead = rest && *rest == '+';
+    rest = rest ? after(rest, is_ahead ? "+" : "-") : after(text, "-") ?: after_spaces(text);
     if (!rest || !isdigit((unsigned char)*rest))
         return false;
     char *unit, pattern[64];
@@ -43,19 +45,16 @@ static bool parse_age(const char *text, double *seconds)
     for (size_t i = 0; i < COUNT(UNITS); i++) {
         snprintf(pattern, sizeof pattern, "*( )%s?(+( )ago)*( )", UNITS[i].pattern);
         if (fnmatch(pattern, unit, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
-            *seconds = count * UNITS[i].seconds;
-            return true;
+            *seconds = (is_ahead ? -count : count) * UNITS[i].seconds;
+            return *seconds > -(double)INT_MAX;
         }
     }
     return false;
 }
 
-/* Gives whether `rest` is nothing, or a time of day. */
-static bool parse_clock(const char *rest, struct tm *parts, bool *has_zone)
+static bool parse_time_of_day(const char *rest, struct tm *parts, bool *has_zone)
 {
-    if (!*after_spaces(rest))
-        return true;
-    if (!strchr("Tt ,", *rest) || !(rest = strptime(rest + 1, " %H:%M", parts)))
+    if (!(rest = strptime(rest, " %H:%M", parts)))
         return false;
     rest = strptime(rest, ":%S", parts) ?: rest;
     rest += *rest == '.' ? 1 + strspn(rest + 1, "0123456789") : 0;
@@ -64,20 +63,34 @@ static bool parse_clock(const char *rest, struct tm *parts, bool *has_zone)
     return rest && !*after_spaces(rest);
 }
 
+/* Gives whether `rest` is nothing, or a time of day. */
+static bool parse_clock(const char *rest, struct tm *parts, bool *has_zone)
+{
+    return !*after_spaces(rest) ||
+           (strchr("Tt ,", *rest) && parse_time_of_day(rest + 1, parts, has_zone));
+}
+
 static bool parse_day(const char *text, time_t now, struct tm *parts, bool *has_zone)
 {
     static const char *const FORMATS[] = {" %Y-%m-%d",  " %Y/%m/%d", " %d.%m.%Y", " %d %b %Y",
                                           " %b %d, %Y", " %b %d %Y", " %d-%b-%Y", " %Y-%m"};
-    static const char *const DAYS[] = {"today", "yesterday"};
-    for (int back = 0; back < (int)COUNT(DAYS); back++) {
-        if (!after(text, DAYS[back]))
+    static const struct {
+        const char *word;
+        int days, hour;
+    } DAYS[] = {{"today", 0, 0},    {"yesterday", -1, 0}, {"tomorrow", 1, 0},
+                {"midnight", 0, 0}, {"noon", 0, 12},      {"", 0, 0}};
+    bool is_clock = fnmatch("*( )[0-9]?([0-9]):*", text, FNM_EXTMATCH) == 0;
+    for (size_t i = 0; i < COUNT(DAYS); i++) {
+        if (DAYS[i].word[0] ? !after(text, DAYS[i].word) : !is_clock)
             continue;
         struct tm day;
         localtime_r(&now, &day);
         *parts = (struct tm){.tm_year = day.tm_year, .tm_mon = day.tm_mon};
-        parts->tm_mday = day.tm_mday - back;
+        parts->tm_mday = day.tm_mday + DAYS[i].days;
+        parts->tm_hour = DAYS[i].hour;
         timegm(parts);
-        return parse_clock(after_spaces(text) + strlen(DAYS[back]), parts, has_zone);
+        return is_clock ? parse_time_of_day(text, parts, has_zone)
+                        : parse_clock(after_spaces(text) + strlen(DAYS[i].word), parts, has_zone);
     }
     /* strptime would read 2025131 as a date too. */
     bool is_compact = strspn(after_spaces(text), "0123456789") == strlen("YYYYMMDD");
@@ -91,7 +104,7 @@ static bool parse_day(const char *text, time_t now, struct tm *parts, bool *has_
     return false;
 }
 
-int date_parse(const char *text, time_t now, time_t *moment, struct error *err)
+int date_parse_any(const char *text, time_t now, time_t *moment, struct error *err)
 {
     double age;
     struct tm parts;
@@ -115,5 +128,12 @@ int date_parse(const char *text, time_t now, time_t *moment, struct error *err)
             err, "\"%s\" is no date such as 2025-01-31, 2025-01-31T14:30, yesterday or now-3days",
             text);
     }
+    return 0;
+}
+
+int date_parse(const char *text, time_t now, time_t *moment, struct error *err)
+{
+    if (date_parse_any(text, now, moment, err) < 0)
+        return -1;
     return *moment > now ? fail(err, "\"%s\" lies in the future", text) : 0;
 }

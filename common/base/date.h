@@ -1,8 +1,9 @@
-/* A moment in the past, as people type it:
+/* A moment, as people type it:
  *
  *   2025-01-31   2025/1/31   20250131   31.1.2025   31 Jan 2025   January 31, 2025   2025-01
- *   today   yesterday                      each perhaps with 14:30[:15], and then Z or +01:00
- *   now   now-3days   3 days ago   3d      seconds, minutes, hours, days or weeks
+ *   today   yesterday   tomorrow           each perhaps with 14:30[:15], and then Z or +01:00
+ *   14:30   noon   midnight                today, as for sacct
+ *   now   now-3days   now+1day   3 days ago   3d      seconds, minutes, hours, days or weeks
  *   @1738333815
  *
  * It is local time unless it names a zone. 1/2/2025 is refused, since countries read it
@@ -14,4 +15,6 @@
 
 #include "common/base/error.h"
 
+/* The first refuses one that lies in the future. */
 int date_parse(const char *text, time_t now, time_t *moment, struct error *err);
+int date_parse_any(const char *text, time_t now, time_t *moment, struct error *err);

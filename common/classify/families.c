@@ -1,7 +1,10 @@
 #include "common/classify/families.h"
 
+#include <string.h>
+
 #include "common/base/alloc.h"
-#include "common/base/scope.h"
+#include "common/classify/verdict.h"
+#include "common/fingerprint/stored.h"
 
 static const double KINSHIP = 0.4;
 enum {
@@ -10,6 +13,7 @@ enum {
      * with a few before it. That keeps the time linear. */
     FIRST_TOKENS = 12,
     NEIGHBOURS = 8,
+    NAME_DIGITS = 12,
 };
 
 bool are_kin(const struct fingerprint *a, const struct fingerprint *b)
@@ -63,4 +67,33 @@ void find_families(const struct fingerprint *builds, size_t count, size_t *found
             join_if_kin(builds, founders, (uint32_t)pairs[i], (uint32_t)pairs[j]);
     for (size_t build = 0; build < count; build++)
         founders[build] = founder_of(founders, build);
+}
+
+long unknown_builds_add(struct unknown_builds *builds, json_object *program)
+{
+    const char *sum = json_text(program, "sha256");
+    if (strcmp(json_text(program, "label"), UNKNOWN) != 0 || !sum[0])
+        return -1;
+    if (json_member(builds->index_by_sum, sum))
+        return (long)json_number(builds->index_by_sum, sum);
+    struct fingerprint build;
+    if (!fingerprint_from_json(program, &build))
+        return -1;
+    builds->index_by_sum = builds->index_by_sum ?: json_object_new_object();
+    json_set_integer(builds->index_by_sum, sum, (int64_t)builds->count);
+    *APPEND(builds->items, builds->count) = build;
+    return (long)builds->count - 1;
+}
+
+void unknown_builds_free(struct unknown_builds *builds)
+{
+    free(builds->items);
+    json_object_put(builds->index_by_sum);
+}
+
+struct family_name family_name(const struct fingerprint *founder)
+{
+    struct family_name name;
+    snprintf(name.text, sizeof name.text, "family-%.*s", NAME_DIGITS, founder->digests.sha256);
+    return name;
 }

@@ -5,9 +5,29 @@
  */
 #pragma once
 
+#include "common/base/json.h"
 #include "common/fingerprint/fingerprint.h"
 
 bool are_kin(const struct fingerprint *a, const struct fingerprint *b);
 
 /* Fills, for each build, the index of the first build of its family. */
 void find_families(const struct fingerprint *builds, size_t count, size_t *founders);
+
+/* The distinct unknown executables in an archive, in the order in which they were met. It starts as
+ * all zeros. */
+struct unknown_builds {
+    struct fingerprint *items;
+    size_t count;
+    json_object *index_by_sum;
+};
+
+/* Takes a program of a record. Gives its build's index, or -1 unless it is unknown and has a
+ * fingerprint. */
+long unknown_builds_add(struct unknown_builds *builds, json_object *program);
+void unknown_builds_free(struct unknown_builds *builds);
+
+/* Named after its first build, so that the name lasts as long as the archive has that. */
+struct family_name {
+    char text[24];
+};
+struct family_name family_name(const struct fingerprint *founder);

@@ -167,6 +167,16 @@ static struct comment value_in(const char *field, const char *start)
     return value;
 }
 
+struct comment comment_in(const char *field)
+{
+    struct comment comment = {""};
+    size_t length;
+    const char *ours = find_ours(field, &length);
+    if (ours && length <= COMMENT_LIMIT)
+        memcpy(comment.text, ours, length);
+    return comment;
+}
+
 unsigned comment_nodes_reported(const char *field)
 {
     return (unsigned)strtoul(value_in(field, " nodes=").text, NULL, 10);

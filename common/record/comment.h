@@ -36,6 +36,9 @@ bool comment_is_jobstats(const char *field);
 
 bool comment_has_ours(const char *field);
 
+/* Our text in the field, or "". comment_labels.h takes it apart. */
+struct comment comment_in(const char *field);
+
 /* How many nodes had reported for our text in the field; 0 where there is none. */
 unsigned comment_nodes_reported(const char *field);
 

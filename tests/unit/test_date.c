@@ -18,10 +18,10 @@ static void dates_may_be_typed_in_many_ways(void **state)
          {"2025-01-31T14:30", "2025-01-31 14:30:00", "2025-01-31T13:30:00.250Z",
           "2025-01-31T08:30-05:00", "2025-01-31 13:30 UTC", "31.01.2025, 14:30"}},
         {LAST_OF_JANUARY - 30 * DAY, {"2025-01"}},
-        {NOW - 12 * HOUR, {"today", "12h"}},
+        {NOW - 12 * HOUR, {"today", "12h", "midnight", "0:00"}},
         {NOW - DAY - 4 * HOUR, {"Yesterday 8:00"}},
         {NOW - 3 * DAY, {"now-3days", "now - 72 hours", "3 days ago", "3d", "-3d"}},
-        {NOW, {"now"}},
+        {NOW, {"now", "noon", "12:00", "11:00:00Z"}},
     };
     for (size_t i = 0; i < COUNT(CASES); i++) {
         for (const char *const *form = CASES[i].forms; *form; form++) {
@@ -42,6 +42,8 @@ static void what_is_unclear_is_refused(void **state)
         {"25-01-31", "day or the month"},
         {"2025-02-30", "no day of that month"},
         {"2025-03-02", "future"},
+        {"tomorrow", "future"},
+        {"now+1hour", "future"},
         {"2025-13-01", "no date such as"},
         {"2025-01-31 25:00", "no date"},
         {"2025-01-31 2:30 pm", "no date"},

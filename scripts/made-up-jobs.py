@@ -1,0 +1,127 @@
+"""made-up-jobs.py DIRECTORY [JOBS]
+
+Invents half a year of a cluster, the same each time, for the picture of a report, its tests and its
+benchmark. Writes jobs.txt as sacct would, purposes.csv, and for up to 100,000 jobs an archive.
+"""
+import base64
+import hashlib
+import json
+import random
+import struct
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+DAY = 86400
+FIRST, DAYS = 1735689600, 181  # from 1 January 2025
+
+
+class Work(NamedTuple):
+    account: str
+    programs: str  # one that starts with / is unknown
+    weight: float
+    cpus: int
+    gpus: int = 0
+    days: range = range(DAYS)
+
+
+WORK = [
+    Work("example-chem", "gromacs", 16, 128),
+    Work("example-chem", "gromacs", 5, 32, 2),
+    Work("example-chem", "lammps", 6, 128, days=range(125)),
+    Work("example-chem", "cp2k", 5, 128),
+    Work("example-chem", "python+mdanalysis+numpy", 6, 16),
+    Work("example-chem", "/home/example-chem/sampler", 4, 64),
+    Work("example-chem", "python+pytorch", 9, 32, 4, range(150, DAYS)),
+    Work("example-materials", "quantum-espresso", 10, 192),
+    Work("example-materials", "abinit", 3, 96, days=range(100)),
+    Work("example-climate", "/home/example-climate/ocean", 5, 256),
+    Work("example-climate", "cdo", 8, 8),
+    Work("example-flow", "openfoam", 5, 192),
+    Work("example-flow", "openfoam", 6, 256, days=range(110, DAYS)),
+    Work("example-genomes", "bwa,samtools", 18, 32),
+    Work("example-genomes", "hmmer", 8, 16),
+    Work("example-learning", "python+pytorch", 12, 32, 4),
+    Work("example-course", "python+numpy", 10, 4),
+    Work("example-course", "xmrig", 5, 64, days=range(160, 163)),
+]
+PURPOSES = """account,purpose
+example-chem,"molecular-dynamics, quantum-chemistry, mdanalysis"
+example-materials,quantum-chemistry
+example-climate,earth-science
+example-flow,cfd
+example-genomes,bioinformatics
+example-learning,pytorch
+*,numpy
+"""
+UIDS = {account: 10 * i for i, account in enumerate(dict.fromkeys(work.account for work in WORK), 1)}
+
+
+def stamp(moment: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
+
+
+def sketch(name: str, build: int) -> str:
+    """Nine in ten tokens are the same in each build."""
+    tokens = {random.Random(f"{name} {i} {0 if i % 10 else build}").getrandbits(32) for i in range(100)}
+    return base64.b64encode(struct.pack(f"<{len(tokens)}I", *sorted(tokens))).decode()
+
+
+def describe(name: str, build: int) -> dict[str, Any]:
+    is_miner = name == "xmrig"
+    return {
+        "label": "unknown" if name[0] == "/" else name,
+        "confidence": 0.97,
+        "category": "miner" if is_miner else None,
+        "flags": ["miner"] if is_miner else [],
+        "path": name if name[0] == "/" else "/home/example-course/a.out" if is_miner
+        else f"/opt/software/bin/{name.split('+')[0]}",
+        "sha256": hashlib.sha256(f"{name} {build}".encode()).hexdigest(),
+        "code_size": 100000,
+        "sketches": {kind: sketch(name + kind, build) for kind in ("strings", "words", "symbols")},
+    }
+
+
+def comment_of(names: list[str], shares: list[int]) -> str:
+    static = ",".join("unknown" if name[0] == "/" else f"{name}:0.97" for name in names)
+    share = " share=" + ",".join(f"{part}%" for part in shares) if len(names) > 1 else ""
+    return f"jobident[static={static}{share} dynamic=unknown nodes=1/1{' flags=miner' * ('xmrig' in names)}]"
+
+
+def main(directory: Path, count: int) -> None:
+    draw = random.Random(1)
+    known = {(name, build): describe(name, build)
+             for work in WORK for name in work.programs.split(",") for build in range(7)}
+    days: dict[str, list[str]] = defaultdict(list)
+    (directory / "archive/example").mkdir(parents=True, exist_ok=True)
+    (directory / "purposes.csv").write_text(PURPOSES)
+    with open(directory / "jobs.txt", "w") as out:
+        print("JobID|Cluster|Account|User|Partition|Start|End|ElapsedRaw|AllocTRES|AdminComment|SystemComment", file=out)
+        for i in range(count):
+            job, start = 100001 + i, FIRST + i * DAYS * DAY // count
+            day = (start - FIRST) // DAY
+            work = draw.choices(WORK, [work.weight * (day in work.days) for work in WORK])[0]
+            names, seconds, first = work.programs.split(","), int(draw.lognormvariate(9, 0.8)), draw.randint(60, 90)
+            shares = [first, 100 - first] if len(names) > 1 else [100]
+            # A large cluster has many accounts.
+            account = work.account + (f"-{draw.randrange(70)}" if count > 100000 else "")
+            user = f"user{UIDS[work.account] + (draw.randrange(4) if len(work.days) > 40 else 2)}{account[len(work.account):]}"
+            gpus = f",gres/gpu:a100={work.gpus},gres/gpu={work.gpus}" * (work.gpus > 0)
+            is_labelled = draw.random() > 0.02
+            print(job, "example", account, user, "main", stamp(start), stamp(start + seconds), seconds,
+                  f"billing={work.cpus},cpu={work.cpus}{gpus},mem={2 * work.cpus}G,node=1",
+                  comment_of(names, shares) * is_labelled, "", sep="|", file=out)
+            if is_labelled and count <= 100000:
+                programs = [known[name, day // 30 * (name[0] == "/")] | {"cpu_seconds": seconds * share / 100}
+                            for name, share in zip(names, shares)]
+                days[stamp(start + seconds)[:10]].append(json.dumps({
+                    "format": 1, "cluster": "example", "job": job, "start": start, "end": start + seconds, "user": user,
+                    "account": account, "nodes_allocated": 1, "flags": programs[0]["flags"], "programs": programs,
+                    "dynamic": {"label": "unknown"}, "nodes": [{"node": "n1"}]}))
+    for name, lines in days.items():
+        (directory / f"archive/example/{name}.jsonl").write_text("\n".join(lines) + "\n")
+
+
+main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 6000)
