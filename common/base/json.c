@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 
 enum { RECORD_LIMIT = 64 << 20 };
+static const double LARGEST_NUMBER = 1e18;
 
 json_object *json_member(json_object *object, const char *key)
 {
@@ -42,7 +43,7 @@ const char *json_text_at(json_object *object, const char *path)
 double json_number(json_object *object, const char *key)
 {
     double number = json_object_get_double(json_member(object, key));
-    return isfinite(number) ? number : 0;
+    return fabs(number) <= LARGEST_NUMBER ? number : 0;
 }
 
 size_t json_length(json_object *array)
@@ -71,7 +72,8 @@ void json_set_integer(json_object *object, const char *key, int64_t number)
 void json_set_number(json_object *object, const char *key, double number, int decimals)
 {
     AUTO_FREE char *text = xprintf("%.*f", decimals, number);
-    json_object_object_add(object, key, json_object_new_double_s(strtod(text, NULL), text));
+    json_object_object_add(
+        object, key, isfinite(number) ? json_object_new_double_s(strtod(text, NULL), text) : NULL);
 }
 
 void json_increase(json_object *object, const char *key, double number, int decimals)

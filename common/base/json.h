@@ -17,6 +17,7 @@ static inline void json_release(json_object **object)
 /* Borrowed from `object`; NULL, "" and 0 are the defaults. */
 json_object *json_member(json_object *object, const char *key);
 const char *json_text(json_object *object, const char *key);
+/* One beyond 10^18 counts as mistyped, so that sums stay finite and it fits a time_t. */
 double json_number(json_object *object, const char *key);
 
 /* The same for a member of members, such as "process.hash.sha256". */
@@ -41,7 +42,7 @@ bool json_seek(json_object *array, struct json_cursor *cursor);
 /* NULL and "" become null. Bytes that are not UTF-8 are spelt \xNN. */
 void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_integer(json_object *object, const char *key, int64_t number);
-/* Rounds to `decimals`. */
+/* Rounds to `decimals`. What is not finite becomes null, since JSON has no word for it. */
 void json_set_number(json_object *object, const char *key, double number, int decimals);
 /* Adds to a member, which counts as 0 while it is missing. */
 void json_increase(json_object *object, const char *key, double number, int decimals);

@@ -74,7 +74,8 @@ static int by_time(const void *a, const void *b)
 static void add_points(struct track *track, json_object *series, double to, struct points *points)
 {
     const char *labels = json_line(json_member(series, "metric"));
-    double last = json_member(track->latest, labels) ? json_number(track->latest, labels) : NAN;
+    json_object *latest = json_member(track->latest, labels);
+    double last = latest ? json_object_get_double(latest) : NAN;
     bool is_counter = metric_is_counter(track->line->name);
     FOR_JSON_ARRAY (sample, json_member(series, "values")) {
         double time = sample_time(sample.value), value = sample_value(sample.value);

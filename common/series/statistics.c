@@ -38,8 +38,9 @@ void statistics_compute(double *values, size_t count, double result[STATISTICS])
         m3 += d * d * d / n;
         m4 += d * d * d * d / n;
     }
-    /* A spread this small is rounding, whose shape means nothing. */
-    bool constant = sqrt(m2) <= 1e-12 * fabs(mean);
+    /* A spread this small is rounding, whose shape means nothing; or its fourth power would be 0.
+     */
+    bool constant = sqrt(m2) <= fmax(1e-12 * fabs(mean), 1e-50);
 
     result[STAT_MIN] = values[0];
     result[STAT_MAX] = values[count - 1];

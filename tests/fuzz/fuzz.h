@@ -42,7 +42,7 @@ int fuzz_descriptor(const uint8_t *data, size_t size);
 
 /* json-c tells libFuzzer nothing, so few changes of bytes leave JSON that reaches our code. A
  * target whose input is lines of JSON says MUTATE_AS_JSON. Then most changes
- * replace, remove or repeat one value. */
+ * replace, remove or repeat a value. */
 #define MUTATE_AS_JSON                                                                             \
     size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)         \
     {                                                                                              \

@@ -28,7 +28,7 @@ for name; do
     mkdir -p "${corpus[0]}"
     [ ! -d "$here/seeds/$name" ] || corpus+=("$here/seeds/$name")
     times=$({ time "$build/bin/fuzz_$name" -seed="$seed" -max_total_time="$each" -timeout=25 -print_final_stats=1 \
-        -close_fd_mask=3 -artifact_prefix="$build/findings/$name-" "${corpus[@]}" >"$log" 2>&1; } 2>&1) || result=FAILED
+        -dict="$here/words.dict" -close_fd_mask=3 -artifact_prefix="$build/findings/$name-" "${corpus[@]}" >"$log" 2>&1; } 2>&1) || result=FAILED
     awk -v name="$name" -v times="$times" -v result="$result" '
         $3 == "cov:" { edges = $4 }
         /^stat::number_of_executed_units/ { executions = $2 }

@@ -97,6 +97,32 @@ static json_object *extreme_value(struct random *random)
     return json_object_get(json_object_array_get_idx(all, random_below(random, json_length(all))));
 }
 
+static void put_at(struct place at, json_object *value)
+{
+    if (at.key)
+        json_object_object_add(at.parent, at.key, value);
+    else
+        json_object_array_put_idx(at.parent, at.index, value);
+}
+
+static bool is_plain(json_object *value)
+{
+    return !json_object_is_type(value, json_type_object) &&
+           !json_object_is_type(value, json_type_array);
+}
+
+/* It takes two large numbers to overflow a sum, and nothing rewards the first. */
+static void change_namesakes(const struct place *places, size_t count, struct place like,
+                             struct random *random)
+{
+    AUTO_JSON json_object *value = extreme_value(random);
+    for (const struct place *at = places; at < places + count; at++)
+        if (is_plain(at->value) &&
+            (at->key && like.key ? strcmp(at->key, like.key) == 0
+                                 : at->key == like.key && at->index == like.index))
+            put_at(*at, json_object_get(value));
+}
+
 static void change_one_value(json_object *root, struct random *random)
 {
     AUTO_FREE struct place *places = NULL;
@@ -105,26 +131,29 @@ static void change_one_value(json_object *root, struct random *random)
     if (!count)
         return;
     struct place at = places[random_below(random, count)];
-    enum { MUTATE, EXTREME, BORROW, REPEAT, REMOVE, WAYS } way = random_below(random, WAYS);
-    json_object *value = NULL;
+    enum {
+        MUTATE,
+        EXTREME,
+        NAMESAKES,
+        BORROW,
+        REPEAT,
+        REMOVE,
+        WAYS
+    } way = random_below(random, WAYS);
     if (way == EXTREME)
-        value = extreme_value(random);
+        put_at(at, extreme_value(random));
+    else if (way == NAMESAKES)
+        change_namesakes(places, count, at, random);
     else if (way == BORROW)
-        value = json_tokener_parse(json_line(places[random_below(random, count)].value));
+        put_at(at, json_tokener_parse(json_line(places[random_below(random, count)].value)));
     else if (way == REPEAT && !at.key)
-        value = json_object_get(at.value);
-    else if (way != REMOVE)
-        value = mutated_value(at.value);
-
-    if (way == REMOVE && at.key)
+        json_object_array_add(at.parent, json_object_get(at.value));
+    else if (way == REMOVE && at.key)
         json_object_object_del(at.parent, at.key);
     else if (way == REMOVE)
         json_object_array_del_idx(at.parent, at.index, 1);
-    else if (at.key)
-        json_object_object_add(at.parent, at.key, value);
     else
-        json_object_array_put_idx(at.parent, way == REPEAT ? json_length(at.parent) : at.index,
-                                  value);
+        put_at(at, mutated_value(at.value));
 }
 
 size_t fuzz_mutate_json(uint8_t *data, size_t size, size_t most, unsigned seed)

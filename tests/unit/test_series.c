@@ -99,6 +99,16 @@ static void a_counter_keeps_its_rate_across_gaps_and_resets(void **state)
     }
 }
 
+static void statistics_are_finite_at_any_scale(void **state)
+{
+    for (int power = -323; power <= 36; power++) {
+        double result[STATISTICS];
+        statistics_compute((double[]){0, 0, 0, pow(10, power)}, 4, result);
+        assert_near(result[STAT_SKEW], power < -49 ? 0 : 2 / sqrt(3), 1e-9);
+        assert_near(result[STAT_KURTOSIS], power < -49 ? 0 : -2.0 / 3, 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_bad_series_names_its_line_and_cause),
         cmocka_unit_test(the_trim_shrinks_for_short_runs),
         cmocka_unit_test(a_counter_keeps_its_rate_across_gaps_and_resets),
+        cmocka_unit_test(statistics_are_finite_at_any_scale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
