@@ -17,7 +17,7 @@
 
 #define IS_DAEMON "JOBIDENT_IS_DAEMON"
 
-/* Only for an agent that fails as soon as it starts. */
+/* Only for an agent that fails twice in that time. */
 enum { RESTART_PAUSE = 2 };
 
 /* The supervisor's descriptors. It passes them on to a new release of itself, so that no task is
@@ -48,8 +48,7 @@ static void become_new_release(struct node *node)
 
 static void supervise(struct node *node, int ready)
 {
-    for (;;) {
-        double started = monotonic_now();
+    for (double restarted = -RESTART_PAUSE;;) {
         pid_t agent = child_fork((int[]){TASKS, PEERS, ready}, 3);
         if (agent == 0) {
             /* The agent closes this number, so nothing else may get it. */
@@ -70,8 +69,9 @@ static void supervise(struct node *node, int ready)
         if (WIFEXITED(status) && WEXITSTATUS(status) == AGENT_OUTDATED)
             become_new_release(node);
         log_problem(node, "the agent %s, and will be started again", child_fate(status).text);
-        if (monotonic_now() < started + RESTART_PAUSE)
+        if (monotonic_now() < restarted + RESTART_PAUSE)
             sleep(RESTART_PAUSE);
+        restarted = monotonic_now();
     }
 }
 
