@@ -28,17 +28,20 @@ static int check_call(struct call *call)
     return EXIT_OK;
 }
 
+/* The records lead to the other traces, and so go last: a purge that was cut short can be repeated.
+ */
 static void purge_selected(struct purge *purge)
 {
-    if (option_given(purge->call, "records-only")) {
-        purge_records(purge);
-        return;
+    bool takes_traces = !option_given(purge->call, "records-only");
+    if (takes_traces)
+        list_evidence(purge);
+    find_records(purge);
+    if (takes_traces) {
+        purge_alerts(purge);
+        purge_evidence(purge);
+        purge_corrections(purge);
     }
-    list_evidence(purge);
     purge_records(purge);
-    purge_alerts(purge);
-    purge_evidence(purge);
-    purge_corrections(purge);
 }
 
 static void sum_up(const struct purge *purge)
@@ -56,7 +59,8 @@ static void sum_up(const struct purge *purge)
         say("archive_dir is not set, so each node has an archive of its own; run this on every "
             "node");
     if (!option_given(call, "expired"))
-        say("not reached: comments in Slurm's database (see annotate --remove), syslog, what "
+        say("not reached: comments in Slurm's database (see annotate --remove) and its transaction "
+            "log, syslog, what "
             "alert_url was sent, rotated and other hosts' files, the nodes' logs, spools and "
             "caches, trained models, and backups");
 }

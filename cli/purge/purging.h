@@ -31,9 +31,10 @@ void purge_lines(struct purge *purge, enum trace trace, const char *path,
 
 /* From records.c. */
 void purge_expired(struct purge *purge);
+void find_records(struct purge *purge);
 void purge_records(struct purge *purge);
 
-/* From traces.c, in this order, with purge_records() after the first. */
+/* From traces.c, in this order, with find_records() after the first. */
 void list_evidence(struct purge *purge);
 void purge_alerts(struct purge *purge);
 void purge_evidence(struct purge *purge);

@@ -81,7 +81,7 @@ static int survey_line(void *context, const char *line, struct error *err)
     if (is_taken)
         json_set_integer(purge->runs, run, 1);
     sweep->taken += is_taken;
-    sweep->unowned += !is_taken && !json_member(record, "uid");
+    sweep->unowned += !json_member(record, "uid");
     if (json_member(record, "uid"))
         note_programs(purge, record, is_taken);
     return 0;
@@ -95,7 +95,33 @@ static void survey_file(void *context, const char *path)
     if (lines_read(path, survey_line, &sweep, &err) < 0)
         purge_complain(context, &err);
     else if (sweep.taken || sweep.unowned)
-        json_set_integer(sweep.purge->files, path, 1);
+        json_set_integer(sweep.purge->files, path, sweep.unowned > 0);
+}
+
+static int survey_unowned_line(void *context, const char *line, struct error *err)
+{
+    struct sweep *sweep = context;
+    AUTO_JSON json_object *record = record_or_its_start(line);
+    if (json_member(record, "uid"))
+        return 0;
+    bool is_taken = takes_record(sweep->purge, record);
+    note_programs(sweep->purge, record, is_taken);
+    sweep->unowned += !is_taken;
+    return 0;
+}
+
+void find_records(struct purge *purge)
+{
+    visit_all(purge, survey_file);
+    struct sweep sweep = {.purge = purge};
+    struct error reported_later;
+    json_object_object_foreach (purge->files, path, has_unowned)
+        if (json_object_get_int(has_unowned))
+            lines_read(path, survey_unowned_line, &sweep, &reported_later);
+    if (sweep.unowned && json_object_object_length(purge->selection.users))
+        say("%zu lines of the archive name no user, and stay; a purge by period takes those that "
+            "are records",
+            sweep.unowned);
 }
 
 static const char *unless_taken(void *context, const char *line)
@@ -104,23 +130,15 @@ static const char *unless_taken(void *context, const char *line)
     AUTO_JSON json_object *record = record_or_its_start(without_byte_order_mark(line));
     bool is_taken = takes_record(sweep->purge, record);
     sweep->taken += is_taken;
-    sweep->unowned += !is_taken && !json_member(record, "uid") && line[strspn(line, " \t\r\n")];
-    if (!json_member(record, "uid"))
-        note_programs(sweep->purge, record, is_taken);
     return is_taken ? NULL : line;
 }
 
 void purge_records(struct purge *purge)
 {
-    visit_all(purge, survey_file);
-    size_t unowned = 0;
-    json_object_object_foreach (purge->files, path, nothing) {
-        (void)nothing;
+    json_object_object_foreach (purge->files, path, has_unowned) {
+        (void)has_unowned;
         struct sweep sweep = {.purge = purge};
         purge_lines(purge, RECORDS, path, &(struct line_filter){unless_taken, &sweep, true},
                     &sweep.taken);
-        unowned += sweep.unowned;
     }
-    if (unowned && json_object_object_length(purge->selection.users))
-        say("some lines of the archive name no user, and stay; a purge by period takes them");
 }

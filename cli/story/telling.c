@@ -185,7 +185,7 @@ static struct path signature_of(json_object *change)
 void print_correction(json_object *correction, const char *indent)
 {
     const char *category = json_text(correction, "category");
-    tell("%sCorrection %.0f (%s): %s is %s%s, %s", indent, json_number(correction, "id"),
+    tell("%sCorrection %.0f (%s): from %s to %s%s, %s", indent, json_number(correction, "id"),
          json_text(correction, "scope"), json_text(correction, "was"),
          json_text(correction, "label"), path_of(category[0] ? " (%s)" : "%s", category).text,
          signature_of(correction).text);

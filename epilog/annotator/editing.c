@@ -9,7 +9,8 @@ struct accounting *take_turn(struct paced_database *database)
 {
     struct accounting *accounting = &database->accounting;
     double seconds,
-        fraction = modf(fmax(accounting->calls / database->rate, accounting->seconds), &seconds);
+        fraction =
+            modf(fmax(0, accounting->calls / database->rate - accounting->seconds), &seconds);
     nanosleep(&(struct timespec){(time_t)seconds, (long)(fraction * 1e9)}, NULL);
     accounting->calls = accounting->seconds = 0;
     return accounting;

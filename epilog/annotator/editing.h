@@ -9,8 +9,7 @@ struct paced_database {
     double rate; /* of calls a second */
 };
 
-/* Pauses for the calls since the last turn: long enough for the rate, and for no less than slurmdbd
- * took to answer them. Then it gives the connection. */
+/* Pauses until the calls since the last turn are within the rate, and gives the connection. */
 struct accounting *take_turn(struct paced_database *database);
 
 /* Gives the new text of one of the row's comments, to be freed, or NULL to leave it. */

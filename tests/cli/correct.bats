@@ -65,7 +65,7 @@ ids_of() {
     [ ! -e jobident-corrections.jsonl ]
     SUDO_USER=carol jobident correct 1 wavesim --category CFD --reason 'asked Alice'
     who=$([ "$(id -u)" = 0 ] && echo carol || id -un)
-    like "$(jobident correct --list)" "Correction 1 \(family\): unknown is wavesim \(cfd\), by $who at 20[^ ]*: asked Alice"
+    like "$(jobident correct --list)" "Correction 1 \(family\): from unknown to wavesim \(cfd\), by $who at 20[^ ]*: asked Alice"
     like "$(jobident explain 2)" '.*Correction 1 .*until jobident annotate --relabel has run.'
     like "$(stat -c %a jobident-corrections.jsonl)" 640
     run ! grep -e alice -e a.out jobident-corrections.jsonl

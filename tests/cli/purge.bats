@@ -58,7 +58,7 @@ jobs_left() {
 @test "a period includes its start and not its end, and narrows a user's records" {
     jobident purge --user alice --since 2025-01-02T00:00Z --records-only
     like "$(jobs_left) $(wc -l <n1/alerts)" '1 1 2 4 3'
-    jobident purge --since 2025-01-02T12:00Z --before 2025-01-03T12:00Z --json | jq -se 'map(.kind) == ["records", "alerts"]'
+    jobident purge --since 2025-01-02T12:00Z --before 2025-01-03T12:00Z --json | jq -se 'map(.kind) == ["alerts", "records"]'
     like "$(jobs_left) $(wc -l <n1/alerts)" '1 1 4 2'
     jobident purge --user 70006,nobody-else
     like "$(jobs_left)" '1 1'

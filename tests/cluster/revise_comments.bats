@@ -62,12 +62,15 @@ as_admin() {
     like "$(as_admin explain "$ACCUSED")" ".*flags=miner\].*$PWD/honest.*$(sum_of honest).*NEAREST.*n[12]: none:short.*static +[0-9a-f]{16}, which is the present one.*"
 }
 
-@test "annotate repairs comments that were lost later, and leaves the rest" {
+@test "annotate repairs comments that were lost later, at a limited rate, and leaves the rest" {
     before=$(comments)
     set_comment "$PLAIN" ''
     set_comment "$REBUILT" 'another tool'
     set_comment "$REQUEUED" ''
-    like "$(as_admin annotate --since "@$BEGAN" --json | jq -r 'select(.result != "unchanged").job' | sort -n | xargs)" "$REQUEUED $REQUEUED $PLAIN $REBUILT"
+    start=${EPOCHREALTIME/./}
+    like "$(as_admin annotate --since "@$BEGAN" --rate 3 --json | jq -r 'select(.result != "unchanged").job' | sort -n | xargs)" "$REQUEUED $REQUEUED $PLAIN $REBUILT"
+    # Before the fourth run, three have been read, written, committed and read back.
+    ((${EPOCHREALTIME/./} - start >= 4000000))
     [ "$(column_of "$REBUILT" AdminComment)" = "another tool $OURS" ]
     [ "$(comments | sed 's/another tool //')" = "$before" ]
 }
@@ -101,16 +104,44 @@ as_admin() {
     like "$(as_admin explain --json "$ACCUSED" | jq -c '[.flags, (.relabelled | length)]')" '\[\["miner"\],2\]'
 }
 
-@test "annotate --remove leaves what others wrote to the byte, at a limited rate" {
+# change_record JOB JQ-FILTER
+change_record() {
+    local file
+    for file in "$CLUSTER"/state/*/archive/private/*.jsonl; do
+        jq -c "if .job == $1 then $2 else . end" "$file" >changed && cat changed >"$file"
+    done
+}
+
+@test "relabelling needs only new models, and a corrected flag goes even where a node is missing" {
+    mkdir -p more/tide/1 && cp other more/tide/1/tide
+    jobident train static more --extend --base static.model -o more.model
+    # These jobs were too short for features, so they get made-up ones.
+    for job in "$PLAIN" "$WITH_TEXT" "$WITH_JSON" "$WITH_JOBSTATS" "$THIN" "$HET"; do
+        change_record "$job" ".nodes[0].features.load = [range(11) | $((job == THIN || job == HET ? 1 : 1000)) + $job / 1000]"
+    done
+    for job in "$PLAIN" "$WITH_TEXT" "$WITH_JSON" "$WITH_JOBSTATS"; do as_admin correct "$job" solver --dynamic; done
+    as_admin correct "$HET+0" copier --dynamic
+    as_admin train dynamic --from-archive -o dynamic.model
+    as_admin correct --undo 3
+    as_admin correct "$REBUILT" writer --dynamic
+    as_admin correct "$ACCUSED" unknown --scope job
+    change_record "$ACCUSED" '.nodes = []'
+    set_comment "$ACCUSED" 'jobident[static=digger:0.99 dynamic=none:running nodes=0/1 flags=miner]'
+    in_cluster jobident annotate --relabel --set "config=$CLUSTER/jobident.conf" --archive "$CLUSTER"/state/*/archive \
+        --set "static_model=$PWD/more.model" --set "dynamic_model=$PWD/dynamic.model"
+    like "$(column_of "${ARRAY}_1" AdminComment)" 'jobident\[static=tide:1.00 .*'
+    like "$(column_of "$PLAIN" AdminComment)" "jobident\[static=unknown dynamic=solver:$SURE nodes=1/1\]"
+    like "$(column_of "$REBUILT" AdminComment)" 'another tool jobident\[static=unknown dynamic=writer:1.00 nodes=1/1\]'
+    like "$(column_of "$ACCUSED" AdminComment)" 'jobident\[static=unknown dynamic=none:no-data nodes=0/1\]'
+}
+
+@test "annotate --remove leaves what others wrote to the byte" {
     before=$(comments)
     as_admin annotate --remove --since "@$BEGAN" --dry-run | grep -q would-remove
     as_admin annotate --remove --since "@$BEGAN" --user somebody-else
     [ "$(comments)" = "$before" ]
 
-    # Each of 13 jobs is read, written, committed and read back, and all but the last are paused for.
-    start=${EPOCHREALTIME/./}
-    as_admin annotate --remove --since "@$BEGAN" --rate 10
-    ((${EPOCHREALTIME/./} - start >= 4800000))
+    as_admin annotate --remove --since "@$BEGAN"
     [ "$(column_of "$WITH_TEXT" AdminComment)" = "$TEXT" ]
     [ "$(column_of "$WITH_JSON" AdminComment)" = "$JSON" ]
     [ "$(column_of "$WITH_JOBSTATS" AdminComment,SystemComment)" = 'JS1:H4sIAAAA|' ]
