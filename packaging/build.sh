@@ -42,6 +42,7 @@ quietly() {
     "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && return 1; }
 }
 
+# Their forerunners are removed first, so that a wildcard names one package.
 deliver() {
     local file
     for file; do
@@ -61,6 +62,7 @@ make_deb() {
         "$version+slurm$release" "$version" "$release" "$MAINTAINER" "$(date -Ru -d "@$SOURCE_DATE_EPOCH")" >debian/changelog
     # A Slurm under SLURM_PREFIX is no package.
     quietly dpkg-buildpackage --no-sign ${SLURM_PREFIX:+--no-check-builddeps}
+    rm -f "$out"/jobident*_*
     deliver "$work"/jobident*_*
 }
 
@@ -73,7 +75,9 @@ make_rpm() {
         packaging/jobident.spec >"$work/jobident.spec"
     # Where RPM is not the system's package manager, it knows of nothing that is installed.
     rpm --quiet -q rpm 2>/dev/null || options+=(--nodeps)
-    quietly rpmbuild -ba "${options[@]}" "$work/jobident.spec"
+    quietly rpmbuild -bs "${options[@]}" "$work/jobident.spec"
+    quietly rpmbuild --rebuild "${options[@]}" "$work"/SRPMS/*.rpm
+    rm -f "$out"/jobident*.rpm
     deliver "$work"/RPMS/*/*.rpm "$work"/SRPMS/*.rpm
 }
 

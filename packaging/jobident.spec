@@ -17,7 +17,7 @@ BuildRequires:  gcc make
 BuildRequires:  elfutils-libelf-devel inih-devel json-c-devel libcsv-devel libcurl-devel
 BuildRequires:  libseccomp-devel nettle-devel ssdeep-devel xxhash-devel
 %if "%{slurm_prefix}" == ""
-BuildRequires:  /usr/include/slurm/spank.h
+BuildRequires:  (slurm-devel or slurm-devel-ohpc)
 Requires:       (%{slurm_rpm} >= %{slurm_release} with %{slurm_rpm} < %{slurm_release}.999)
 %else
 # That Slurm is no package.
