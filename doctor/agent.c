@@ -135,8 +135,9 @@ void check_backlog(struct host *host, struct findings *findings)
         {OUTBOX, OUTBOX, "summaries that wait for their job's first node",
          "run jobident doctor there"},
         {INBOX, RUNS, "labels that wait for slurmdbd", "they are written once it is back"},
+        {RECORDS, RECORDS, "records that wait for archive_dir", "see the finding on the archive"},
         {ALERTS, POSTS, "alerts that wait for their destination", "see the findings on alerts"},
-        {ORDERS, ORDERS, "flags and cancellations that wait for slurmctld",
+        {ORDERS, ORDERS, "flags, cancellations and questions that wait for slurmctld",
          "they are carried out once it is back"},
     };
     const struct settings *settings = &host->node.settings;
@@ -147,7 +148,8 @@ void check_backlog(struct host *host, struct findings *findings)
         for (enum stage stage = PILES[i].first; stage <= PILES[i].last; stage++)
             add_to_pile(&pile, &host->node, stage);
         total += pile.count;
-        if (pile.oldest <= (PILES[i].first >= ALERTS ? ALERT_PATIENCE : LABEL_PATIENCE + fetching))
+        bool is_urgent = PILES[i].first == ALERTS || PILES[i].first == ORDERS;
+        if (pile.oldest <= (is_urgent ? ALERT_PATIENCE : LABEL_PATIENCE + fetching))
             continue;
         found(findings, STATUS_WARN, "%s: %zu, the oldest for %.0f min", PILES[i].waiting,
               pile.count, pile.oldest / 60);

@@ -11,20 +11,6 @@
 #include "common/node/channel.h"
 #include "doctor/host.h"
 
-/* Gives false for a problem, which is told once however many files lie in a bad directory. */
-static bool judge_owner(const char *path, struct findings *findings)
-{
-    struct error err;
-    if (!path[0] || access(path, F_OK) < 0 || check_trusted(path, &err) == 0)
-        return true;
-    for (size_t i = 0; i < findings->count; i++)
-        if (strcmp(findings->all[i].message, err.text) == 0)
-            return false;
-    found(findings, STATUS_FAIL, "%s", err.text);
-    advise(findings, "do so now: whoever can change %s steers what root does here", path);
-    return false;
-}
-
 static void judge_programs(struct findings *findings)
 {
     static const char *const NEEDED[] = {"agent", "worker", "probe", "alerter", "labeller"};
@@ -34,7 +20,7 @@ static void judge_programs(struct findings *findings)
             found(findings, STATUS_FAIL, "%s: %m", program.text);
             advise(findings, "install jobident again, on a file system that is not noexec");
         }
-        judge_owner(program.text, findings);
+        judge_owner(program.text, STATUS_FAIL, findings);
     }
 }
 
@@ -45,17 +31,27 @@ void check_permissions(struct host *host, struct findings *findings)
     const char *const loaded[] = {host->stack.file.text, host->stack.plugin.text};
     for (size_t i = 0; i < COUNT(loaded); i++) {
         struct stat status;
-        if (judge_owner(loaded[i], findings) && stat(loaded[i], &status) == 0 &&
+        if (judge_owner(loaded[i], STATUS_FAIL, findings) && stat(loaded[i], &status) == 0 &&
             !(status.st_mode & S_IROTH)) {
             found(findings, STATUS_FAIL, "users' srun cannot read %s", loaded[i]);
             advise(findings, "run chmod a+r on it");
         }
     }
     judge_programs(findings);
-    judge_owner(host->configuration.text, findings);
-    judge_owner(for_node(&settings->static_model, host->node.name).text, findings);
-    judge_owner(for_node(&settings->dynamic_model, host->node.name).text, findings);
-    judge_owner(settings->indicators_file.text, findings);
+    judge_owner(host->configuration.text, STATUS_FAIL, findings);
+    judge_owner(for_node(&settings->static_model, host->node.name).text, STATUS_FAIL, findings);
+    judge_owner(for_node(&settings->dynamic_model, host->node.name).text, STATUS_WARN, findings);
+    const struct path *others[] = {
+        &settings->indicators_file,       &settings->ldms_profile,
+        &settings->prometheus_token_file, &settings->prometheus_password_file,
+        &settings->prometheus_ca_file,    &settings->alert_url_file,
+        &settings->alert_token_file,      &settings->alert_ca_file,
+        &settings->alert_template,        &settings->evidence_dir};
+    for (size_t i = 0; i < COUNT(others); i++)
+        judge_owner(for_node(others[i], host->node.name).text, STATUS_WARN, findings);
+    struct list profiles = settings->prometheus_profiles;
+    for (char *rest = profiles.text, *one; (one = strtok_r(rest, LIST_SEPARATORS, &rest));)
+        judge_owner(one[0] == '/' ? one : "", STATUS_WARN, findings);
 
     const struct passwd *worker = getpwnam(settings->worker_user);
     if (host->node.name[0] && host->site.slurmd_user == 0 && (!worker || worker->pw_uid == 0)) {
@@ -137,10 +133,12 @@ void check_archive(struct host *host, struct findings *findings)
     const struct settings *settings = &host->node.settings;
     struct path directory = for_node(&settings->archive_dir, host->node.name);
     struct error err;
-    if (check_writable(path_of("%s/%s", directory.text, host->site.cluster).text, &err) < 0) {
+    if (check_writable(path_of("%s/%s", directory.text, host->site.cluster).text, &err) < 0 ||
+        (access(directory.text, F_OK) == 0 &&
+         check_trusted_if_squashed(directory.text, &err) < 0)) {
         found(findings, STATUS_WARN, "%s", err.text);
-        advise(findings, "records are being lost: mount archive_dir so that root can write to it "
-                         "(no root_squash), or make room there");
+        advise(findings, "archive_dir needs room, where root can write and no user can; records "
+                         "wait in the spool for seven days");
     }
     if (settings->archive_group[0] && !getgrnam(settings->archive_group)) {
         found(findings, STATUS_WARN, "there is no group \"%s\"", settings->archive_group);

@@ -1,8 +1,9 @@
 /* What one check has found.
  *
- * A health check drains a node for a failure, so only what leaves this node's jobs unwatched, or
- * puts an error before its users, is one. All that merely delays or weakens labels and alerts is a
- * warning, and so is a service that is down: it would fail every node at once.
+ * A health check drains a node for a failure, so only what leaves this node's jobs unwatched, puts
+ * an error before its users, or lets them steer root is one. All that merely delays or weakens
+ * labels and alerts is a warning, and so is a service that is down: it would fail every node at
+ * once.
  */
 #pragma once
 

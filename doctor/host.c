@@ -31,6 +31,19 @@ int check_writable(const char *path, struct error *err)
     return 0;
 }
 
+bool judge_owner(const char *path, enum status status, struct findings *findings)
+{
+    struct error err;
+    if (!path[0] || access(path, F_OK) < 0 || check_trusted(path, &err) == 0)
+        return true;
+    for (size_t i = 0; i < findings->count; i++)
+        if (strcmp(findings->all[i].message, err.text) == 0)
+            return false;
+    found(findings, status, "%s", err.text);
+    advise(findings, "do so; root must not rely on %s while others can change it", path);
+    return false;
+}
+
 struct path last_logged(const struct node *node, const char *mark)
 {
     struct error ignored;

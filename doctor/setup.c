@@ -148,8 +148,9 @@ static int load_settings(struct host *host, struct error *err)
             host->configuration = path_of("%s", *word + strlen("config="));
     if (access(host->configuration.text, F_OK) < 0)
         host->configuration.text[0] = '\0';
-    return settings_load(&host->node.settings, more ? PLUGSTACK_LINE ", or --set" : PLUGSTACK_LINE,
-                         (int)(count + more), words, err);
+    return settings_load_trusted(&host->node.settings,
+                                 more ? PLUGSTACK_LINE ", or --set" : PLUGSTACK_LINE,
+                                 (int)(count + more), words, err);
 }
 
 void check_settings(struct host *host, struct findings *findings)
@@ -168,12 +169,13 @@ void check_settings(struct host *host, struct findings *findings)
                          "stopped. See jobident.conf(5)");
     }
     host->node.state_dir = for_node(&settings->state_dir, host->node.name);
-    struct path off_file = for_node(&settings->off_file, host->node.name);
-    host->is_off = access(off_file.text, F_OK) == 0;
+    const char *off_file = settings->off_file.text;
+    host->is_off = is_turned_off(settings);
     if (host->is_off) {
-        found(findings, STATUS_WARN, "jobident is turned off, since %s exists", off_file.text);
+        found(findings, STATUS_WARN, "jobident is turned off, since %s exists", off_file);
         advise(findings, "remove that file to turn it on");
     }
+    judge_owner(off_file, STATUS_WARN, findings);
     host->knows_settings = true;
     if (!findings->count)
         describe_settings(host, findings);

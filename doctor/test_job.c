@@ -11,7 +11,7 @@
 
 /* A dynamic label needs ten samples. */
 static const double SAMPLES = 14, SHORTEST_JOB = 2, LONGEST_JOB = 120;
-enum { MOST_OWN_WORDS = 12 };
+enum { MOST_OWN_WORDS = 12, ARCHIVE_WAIT = 10 };
 
 double test_job_seconds(const struct host *host)
 {
@@ -126,6 +126,15 @@ static struct comment label_of(const struct host *host, const struct job_row *ro
     return label;
 }
 
+/* The record takes a way of its own, and may arrive after the comment. */
+static bool reaches_archive(const struct host *host, const struct job_row *row)
+{
+    for (int waited = 0; !label_in_archive(host, row).text[0]; waited++, sleep(1))
+        if (waited == ARCHIVE_WAIT)
+            return false;
+    return true;
+}
+
 static void judge_label(const struct host *host, const struct job_row *row, const char *label,
                         struct findings *findings)
 {
@@ -144,7 +153,7 @@ static void judge_label(const struct host *host, const struct job_row *row, cons
     if (lacks_static || lacks_dynamic)
         advise(findings, "run jobident doctor as root on %s, to see why a label says none",
                row->nodes);
-    if (sees_archive(host) && !label_in_archive(host, row).text[0]) {
+    if (sees_archive(host) && !reaches_archive(host, row)) {
         found(findings, STATUS_WARN, "job %u is not in the archive", row->job);
         advise(findings, "see that %s can write to archive_dir, and that it is the same here",
                row->nodes);
@@ -171,8 +180,8 @@ void await_test_job(struct host *host, struct findings *findings)
         host->job_progress = row->is_final ? JOB_ENDED : JOB_STARTED;
         struct comment label = row->is_final ? label_of(host, row) : (struct comment){""};
         if (label.text[0]) {
-            judge_label(host, row, label.text, findings);
             host->job_progress = JOB_LABELLED;
+            judge_label(host, row, label.text, findings);
             return;
         }
     }

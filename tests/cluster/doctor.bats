@@ -173,7 +173,7 @@ is_silent_about() {
     chmod 700 "$PLUGIN"
     chmod a-x "$CLUSTER/usr/libexec/jobident/jobident-worker"
     doctor 1
-    problems "fail permissions: users' srun cannot read $PLUGIN -> [^>]*fail permissions: $CLUSTER/usr/libexec/jobident: other users can write to it[^>]*>[^>]*jobident-worker: Permission denied[^>]*>[^>]*fail state: $STATE: other users can write .*"
+    problems "fail permissions: users' srun cannot read $PLUGIN -> [^>]*fail permissions: /?$CLUSTER/usr/libexec/jobident: other users can write to it[^>]*>[^>]*jobident-worker: Permission denied[^>]*>[^>]*fail state: /?$STATE: other users can write .*"
     eval "$UNDO"
 
     head -c 5000 "$CLUSTER/usr/share/jobident/static.model" >"$CLUSTER/short.model"
@@ -181,6 +181,10 @@ is_silent_about() {
     problems "fail models: $CLUSTER/short.model: .* -> correct static_model.*"
     doctor 0 --set "dynamic_model=$CLUSTER/none.model" --set indicators_file=/missing
     problems "warn models: $CLUSTER/none.model: No such file .*warn models: /missing: .*"
+    mkdir -m 777 open
+    cp "$CLUSTER/usr/share/jobident/dynamic.model" open/file
+    doctor 0 --set "archive_dir=$PWD/open" --set "off_file=$PWD/open/file" --set "dynamic_model=$PWD/open/file"
+    problems 'warn settings: [^ ]*/open: other users can write.*warn permissions: [^ ]*/open: other.*warn archive: [^ ]*/open: other.*'
     doctor 1 --set state_dir=relative
     problems 'fail state: state_dir is relative -> .*'
 }

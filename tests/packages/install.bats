@@ -164,12 +164,15 @@ survives_removal() {
     in_cluster bash -c 'ls /var/spool/jobident/n1/archive/private/*.jsonl && rm -r /var/spool/jobident'
 }
 
-# fake_slurm_deb VERSION: a newer Slurm, for dpkg to refuse.
-fake_slurm_deb() {
-    mkdir -p fake/DEBIAN
+# try_slurm_deb VERSION: offers dpkg such a Slurm, in a root that has only a copy of its status.
+try_slurm_deb() {
+    rm -rf root
+    mkdir -p fake/DEBIAN root/var/lib/dpkg/{info,updates}
     printf '%s\n' 'Package: slurm-wlm-basic-plugins' "Version: $1" "Architecture: $(dpkg --print-architecture)" \
         'Maintainer: test <test@jobident.invalid>' 'Description: stand-in' >fake/DEBIAN/control
     dpkg-deb -b fake fake.deb
+    in_cluster dpkg -s jobident >root/var/lib/dpkg/status
+    in_cluster dpkg --root="$PWD/root" -i fake.deb
 }
 
 # fake_slurm_rpm VERSION
@@ -203,9 +206,9 @@ private_rpm() {
     srun_is_quiet
     in_cluster dpkg -i "$DEB"
     labels_a_job
-    fake_slurm_deb "$((${RELEASE%.*} + 1)).02.1-1"
-    run -1 in_cluster dpkg -i fake.deb
-    like "$output" '.*jobident breaks slurm-wlm-basic-plugins.*'
+    try_slurm_deb "$RELEASE.99-1"
+    run -1 try_slurm_deb "$((${RELEASE%.*} + 1)).02.1-1"
+    like "$output" '.*jobident [^ ]* breaks slurm-wlm-basic-plugins.*'
 
     in_cluster sed -i '$a trim = 1' /etc/jobident.conf
     dpkg-deb -R "$DEB" newer
