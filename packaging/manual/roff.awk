@@ -5,6 +5,9 @@ function plain(text,    out, i, c) {
     for (i = 1; i <= length(text); i++) {
         c = substr(text, i, 1)
         out = out (c == "\\" ? "\\e" : c == "-" ? "\\-" : c == "'" ? "\\(aq" : c == "`" ? "\\(ga" : c)
+        # A long list may be broken after any comma.
+        if (c == "," && substr(text, i + 1, 1) ~ /[A-Za-z]/)
+            out = out "\\:"
     }
     return (out ~ /^\./ ? "\\&" : "") out
 }

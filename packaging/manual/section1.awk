@@ -37,17 +37,20 @@ part == "EXAMPLES" {
     match($0, /^ */)
     indent = RLENGTH
     text = substr($0, indent + 1)
-    if (indent && match(text, /  +/)) {
+    if (indent == 2 && text ~ /^-/ && (text ~ /  -/ || text !~ /  /)) {
+        # Options with no words beside them, perhaps several.
+        count = split(text, options, /  +/)
+        for (i = 1; i <= count; i++)
+            printf "%s\n%s\n", (i == 1 ? ".TP" : ".TQ"), bold(options[i])
+        in_list = 1
+        is_continued = 0
+        next
+    } else if (indent && match(text, /  +/)) {
         if (indent > 2 && in_list)
             printf ".br\n%s ", bold(substr(text, 1, RSTART - 1))
         else
             printf ".TP\n%s\n", bold(substr(text, 1, RSTART - 1))
         text = substr(text, RSTART + RLENGTH)
-    } else if (indent == 2 && text ~ /^-/) {
-        printf ".TP\n%s\n", bold(text)
-        in_list = 1
-        is_continued = 0
-        next
     } else if (indent ? !in_list : !is_continued) {
         print ".PP"
     }
