@@ -41,4 +41,9 @@ gives() {
 
 @test "a record of the archive" {
     gives expected/find.jsonl find --archive archive --sha256 480b8cce7ac0 --sha256 f9d66ddbfc25
+    jobident explain 1 --archive archive | grep -Ff expected/comment.txt
+}
+
+@test "comments" {
+    gives expected/comments.jsonl report --no-archive --by job comments.txt
 }
