@@ -73,7 +73,7 @@ static int survey_line(void *context, const char *line, struct error *err)
 {
     struct sweep *sweep = context;
     struct purge *purge = sweep->purge;
-    AUTO_JSON json_object *record = record_or_its_start(line);
+    AUTO_JSON json_object *record = record_or_its_start(line, purge->copies.gl_pathc > 0);
     if (json_number(record, "format") > ARCHIVE_FORMAT)
         return json_check_format(record, ARCHIVE_FORMAT, err);
     bool is_taken = takes_record(purge, record);
@@ -101,7 +101,7 @@ static void survey_file(void *context, const char *path)
 static int survey_unowned_line(void *context, const char *line, struct error *err)
 {
     struct sweep *sweep = context;
-    AUTO_JSON json_object *record = record_or_its_start(line);
+    AUTO_JSON json_object *record = record_or_its_start(line, false);
     if (json_member(record, "uid"))
         return 0;
     bool is_taken = takes_record(sweep->purge, record);
@@ -127,7 +127,7 @@ void find_records(struct purge *purge)
 static const char *unless_taken(void *context, const char *line)
 {
     struct sweep *sweep = context;
-    AUTO_JSON json_object *record = record_or_its_start(without_byte_order_mark(line));
+    AUTO_JSON json_object *record = record_or_its_start(without_byte_order_mark(line), false);
     bool is_taken = takes_record(sweep->purge, record);
     sweep->taken += is_taken;
     return is_taken ? NULL : line;

@@ -68,11 +68,11 @@ bool selection_takes(const struct selection *selection, const char *user, json_o
            use == ALWAYS || (use == IF_NAMELESS && !user[0]);
 }
 
-json_object *record_or_its_start(const char *line)
+static json_object *start_of(const char *line)
 {
-    json_object *record = json_tokener_parse(line);
-    if (record || line[0] != '{')
-        return record;
+    json_object *record = NULL;
+    if (line[0] != '{')
+        return NULL;
     size_t flat = 1 + strcspn(line + 1, "[{\n");
     /* The last member is whole if it ends with its quote; a number may have lost digits. */
     const char *end = line[flat - 1] == '"' ? line + flat : NULL;
@@ -81,4 +81,14 @@ json_object *record_or_its_start(const char *line)
         record = start ? json_tokener_parse(start) : NULL;
     }
     return record;
+}
+
+json_object *record_or_its_start(const char *line, bool needs_all)
+{
+    static const char *const IDENTITY[] = {"format", "cluster", "job", "start",
+                                           "end",    "user",    "uid"};
+    AUTO_JSON json_object *start = start_of(line);
+    for (size_t i = 0; i < COUNT(IDENTITY); i++)
+        needs_all |= !json_member(start, IDENTITY[i]);
+    return (needs_all ? json_tokener_parse(line) : NULL) ?: json_object_get(start);
 }

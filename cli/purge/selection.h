@@ -19,6 +19,7 @@ void selection_free(struct selection *selection);
 bool selection_takes(const struct selection *selection, const char *user, json_object *uid,
                      time_t moment);
 
-/* A line of the archive, to be released. Of one that a crash has cut short, it gives the members
- * before the first list or object, which say whose run it was. NULL if not even those are there. */
-json_object *record_or_its_start(const char *line);
+/* A line of the archive, to be released, or NULL. The members before the first list or object say
+ * whose run it was. It gives only those where they will do, which is far quicker, and where a crash
+ * has cut the line short. */
+json_object *record_or_its_start(const char *line, bool needs_all);

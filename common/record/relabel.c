@@ -46,12 +46,12 @@ static struct verdict admins_word(const struct relabeller *relabeller, json_obje
 /* NONE_NO_DATA where the archive has no sketches. */
 static struct verdict verdict_on_file(struct relabeller *relabeller, json_object *program)
 {
-    const char *sum = json_text(program, "sha256");
-    if (json_member(relabeller->verdicts, sum))
-        return verdict_from_json(json_member(relabeller->verdicts, sum));
     struct fingerprint fingerprint;
     if (!archived_fingerprint(program, relabeller->static_model->toolchain, &fingerprint))
         return verdict_unnamed(NONE_NO_DATA);
+    const char *sum = json_text(program, "sha256");
+    if (json_member(relabeller->verdicts, sum))
+        return verdict_from_json(json_member(relabeller->verdicts, sum));
     struct verdict verdict = static_classify(relabeller->static_model, &fingerprint, NULL);
     if (sum[0])
         verdict_to_json(&verdict, json_add_object(relabeller->verdicts, sum));

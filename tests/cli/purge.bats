@@ -46,7 +46,7 @@ jobs_left() {
     [ "$(find . -type f ! -name 'separate-stderr*' -exec sha256sum {} + | sort)" = "$before" ]
 
     [ "$(jobident purge -u alice)" = "$planned" ]
-    like "$(jobs_left); $(ls -A archive/c | xargs); $(stat -c %a archive/c/2025-01-02.jsonl)" '2 4; 2025-01-02.jsonl 2025-01-03.jsonl; 640'
+    like "$(jobs_left); $(ls -Am archive/c); $(stat -c %a archive/c/2025-01-02.jsonl)" '2 4; 2025-01-02.jsonl, 2025-01-03.jsonl; 640'
     [ "$(cat archive/c/2025-01-02.jsonl)" = "$bobs" ]
     like "$(ls n1/evidence)" "$(sum_of shared)"
     like "$(cat n1/alerts)" "[^

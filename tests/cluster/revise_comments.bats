@@ -8,12 +8,11 @@ OURS='jobident[static=unknown dynamic=none:short nodes=1/1]'
 TEXT="Ticket #42: Bob's \"Big\" run, C:\\dir 100% é "
 JSON='{ "cost": 3.10, "path": "a\/b" }'
 
+# job_with_comment TEXT: it has that AdminComment before it starts.
 job_with_comment() {
     local job
     job=$(submit --hold './own-code 300')
-    in_cluster scontrol update job "$job" "AdminComment=$1"
-    in_cluster scontrol release "$job"
-    echo "$job"
+    in_cluster scontrol update job "$job" "AdminComment=$1" && in_cluster scontrol release "$job" && echo "$job"
 }
 
 archived_runs() {
@@ -42,12 +41,15 @@ setup_file() {
     eventually archived_runs 12
     in_cluster scontrol update job "$REQUEUED" StartTime=now
     eventually archived_runs 13
-    all_labelled() { (($(comments | grep -c 'dynamic=none:short') == 13)); }
     eventually all_labelled
 }
 
 comments() {
     in_cluster sacct -n -P -X -D -S "$(date -d "@$BEGAN" +%FT%T)" -o JobID,AdminComment,SystemComment
+}
+
+all_labelled() {
+    (($(comments | grep -c 'dynamic=none:short') == 13))
 }
 
 as_admin() {

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *rest = strchrnul(text, '\n');
     call.settings.corrections_file = fuzz_file("corrections.jsonl", rest, strlen(rest));
     *rest = '\0';
-    AUTO_JSON json_object *record = record_or_its_start(text);
+    AUTO_JSON json_object *record = record_or_its_start(text, true);
     AUTO(relabeller_close) struct relabeller relabeller;
     if (relabeller_open(&relabeller, &call.settings, &err) < 0 ||
         json_check_format(record, 1, &err) < 0)
