@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 DAY = 86400
+MOST_ARCHIVED = 100000
 FIRST, DAYS = 1735689600, 181  # from 1 January 2025
 
 
@@ -47,14 +48,13 @@ WORK = [
     Work("example-course", "python+numpy", 10, 4),
     Work("example-course", "xmrig", 5, 64, days=range(160, 163)),
 ]
-PURPOSES = """account,purpose
+PURPOSES = """\
 example-chem,"molecular-dynamics, quantum-chemistry, mdanalysis"
 example-materials,quantum-chemistry
 example-climate,earth-science
 example-flow,cfd
 example-genomes,bioinformatics
 example-learning,pytorch
-*,numpy
 """
 UIDS = {account: 10 * i for i, account in enumerate(dict.fromkeys(work.account for work in WORK), 1)}
 
@@ -96,24 +96,27 @@ def main(directory: Path, count: int) -> None:
              for work in WORK for name in work.programs.split(",") for build in range(7)}
     days: dict[str, list[str]] = defaultdict(list)
     (directory / "archive/example").mkdir(parents=True, exist_ok=True)
-    (directory / "purposes.csv").write_text(PURPOSES)
+    # A large cluster has many accounts.
+    branches = [f"-{i}" for i in range(70)] if count > MOST_ARCHIVED else [""]
+    (directory / "purposes.csv").write_text("account,purpose\n*,numpy\n" + "".join(
+        line.replace(",", branch + ",", 1) for line in PURPOSES.splitlines(True) for branch in branches))
     with open(directory / "jobs.txt", "w") as out:
-        print("JobID|Cluster|Account|User|Partition|Start|End|ElapsedRaw|AllocTRES|AdminComment|SystemComment", file=out)
+        out.write("JobID|Cluster|Account|User|Partition|Start|End|ElapsedRaw|AllocTRES|AdminComment|SystemComment\n")
         for i in range(count):
             job, start = 100001 + i, FIRST + i * DAYS * DAY // count
             day = (start - FIRST) // DAY
             work = draw.choices(WORK, [work.weight * (day in work.days) for work in WORK])[0]
             names, seconds, first = work.programs.split(","), int(draw.lognormvariate(9, 0.8)), draw.randint(60, 90)
             shares = [first, 100 - first] if len(names) > 1 else [100]
-            # A large cluster has many accounts.
-            account = work.account + (f"-{draw.randrange(70)}" if count > 100000 else "")
-            user = f"user{UIDS[work.account] + (draw.randrange(4) if len(work.days) > 40 else 2)}{account[len(work.account):]}"
+            branch = draw.choice(branches) if len(branches) > 1 else ""
+            account = work.account + branch
+            user = f"user{UIDS[work.account] + (draw.randrange(4) if len(work.days) > 40 else 2)}{branch}"
             gpus = f",gres/gpu:a100={work.gpus},gres/gpu={work.gpus}" * (work.gpus > 0)
             is_labelled = draw.random() > 0.02
             print(job, "example", account, user, "main", stamp(start), stamp(start + seconds), seconds,
                   f"billing={work.cpus},cpu={work.cpus}{gpus},mem={2 * work.cpus}G,node=1",
                   comment_of(names, shares) * is_labelled, "", sep="|", file=out)
-            if is_labelled and count <= 100000:
+            if is_labelled and count <= MOST_ARCHIVED:
                 programs = [known[name, day // 30 * (name[0] == "/")] | {"cpu_seconds": seconds * share / 100}
                             for name, share in zip(names, shares)]
                 days[stamp(start + seconds)[:10]].append(json.dumps({

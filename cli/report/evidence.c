@@ -170,25 +170,51 @@ static void complain(void *context, const struct error *err)
     request->complain(request->context, err);
 }
 
+static bool may_need_labels(const struct gathering *gathering, const struct run *run)
+{
+    return run->is_selected && (run->parts[0].label == NAME_UNLABELLED ||
+                                (gathering->request->may_be_hidden && has_part(run, NAME_UNKNOWN)));
+}
+
 static void choose_days(struct gathering *gathering)
 {
     const struct ledger *ledger = gathering->ledger;
     for (size_t i = 0; i < ledger->run_count; i++) {
         const struct run *run = &ledger->runs[i];
         time_t day = run->end - run->end % DAY;
-        if (run->is_selected && !run->is_running &&
-            (run->parts[0].label == NAME_UNLABELLED ||
-             (gathering->request->may_be_hidden && has_part(run, NAME_UNKNOWN))))
+        if (may_need_labels(gathering, run))
             index_add(&gathering->days, &day, sizeof day);
     }
+}
+
+/* A job without a comment seldom has a record either. What names a record's run stands before its
+ * "end", so finding that out takes no parsing of the rest. In doubt, the file is read. */
+static bool may_add_labels(const struct gathering *gathering, const char *path)
+{
+    AUTO_FCLOSE FILE *file = fopen(path, "re");
+    AUTO_FREE char *line = NULL;
+    for (size_t size = 0; file && getline(&line, &size, file) > 0;) {
+        const char *end = strstr(line, "\"end\":");
+        AUTO_FREE char *start = xprintf("%.*s\"end\":0}", end ? (int)(end - line) : 0, line);
+        AUTO_JSON json_object *head = json_tokener_parse(start);
+        if (!json_member(head, "start") || !json_member(head, "job") ||
+            !json_member(head, "cluster"))
+            return true;
+        const struct run *run = run_of(gathering->ledger, head);
+        if (run && may_need_labels(gathering, run) &&
+            (run->parts[0].label == NAME_UNLABELLED || strstr(line, "\"miner\"") ||
+             strstr(line, "\"cracker\"")))
+            return true;
+    }
+    return !file;
 }
 
 static void choose_file(void *context, const char *path)
 {
     struct gathering *gathering = context;
     time_t day = archive_day_of(base_name(path));
-    if (gathering->request->with_details || day < 0 ||
-        index_find(&gathering->days, &day, sizeof day) != NOT_INDEXED)
+    bool is_in_time = day < 0 || index_find(&gathering->days, &day, sizeof day) != NOT_INDEXED;
+    if (gathering->request->with_details || (is_in_time && may_add_labels(gathering, path)))
         *APPEND(gathering->paths, gathering->path_count) = xstrdup(path);
 }
 

@@ -31,7 +31,8 @@ struct evidence {
 
 struct evidence_request {
     char *const *paths; /* ends with NULL */
-    /* Without details it reads only the days on which a label is missing, or may be hidden. */
+    /* Without details it reads only the files that have a label which is missing, or may be hidden.
+     */
     bool with_details, may_be_hidden;
     void (*complain)(void *context, const struct error *err);
     void *context;

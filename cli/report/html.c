@@ -18,7 +18,7 @@ static const char *const STYLE[] = {
     ".row{display:grid;grid-auto-flow:column;grid-auto-columns:1fr;gap:.8rem;margin:.8rem 0}",
     ".tile,.question{padding:.7rem .9rem;border-radius:6px;background:#f3f5f8;min-width:0}",
     ".tile b{display:block;font-size:1.6rem;line-height:1.25}small{font-size:.85rem}",
-    ".question small,.question a{display:block}",
+    ".question small{display:block}.question a{white-space:nowrap}",
     ".question{border-left:5px solid #a9b1bc}.question h3{margin:0;font:inherit;color:#566170}",
     ".question b{display:block;font-size:1.15rem;margin:.1rem 0}",
     ".good{border-color:#009e73}.look{border-color:#e69f00;background:#fdf6e7}",

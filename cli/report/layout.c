@@ -98,7 +98,7 @@ struct search {
     size_t *extra;     /* by place; NULL where there are none */
     size_t readings;
     int result;
-    bool is_ambiguous;
+    bool is_ambiguous, has_lost_labels;
     struct run *run;
     struct error *err;
 };
@@ -130,9 +130,7 @@ static void weigh_reading(struct search *search)
         run_set_labels(search->reader->ledger, &run, NULL);
         run_set_labels(search->reader->ledger, search->run, NULL);
         search->is_ambiguous |= memcmp(&run, search->run, sizeof run) != 0;
-        ledger_note(search->reader->ledger,
-                    "Some jobs count as unlabelled, because a | in their name or comment makes "
-                    "their label unclear. Save the jobs without the columns that users write.");
+        search->has_lost_labels = true;
     }
 }
 
@@ -176,5 +174,9 @@ int layout_read(struct layout *layout, struct row_reader *reader, struct pieces 
     if (search.result < 0 || search.is_ambiguous)
         return fail(err, "%zu cells, but the header has %zu, and it is unclear which are which",
                     row.count, layout->width);
+    if (search.has_lost_labels)
+        ledger_note(reader->ledger,
+                    "Some jobs count as unlabelled, because a | in their name or comment makes "
+                    "their label unclear. Save the jobs without the columns that users write.");
     return search.result;
 }

@@ -103,7 +103,7 @@ void ledger_settle(struct ledger *ledger)
         else
             *++kept = *run;
     }
-    ledger->run_count = (size_t)(kept - ledger->runs) + 1;
+    ledger->run_count = ledger->settled_count = (size_t)(kept - ledger->runs) + 1;
 }
 
 struct run *ledger_find(const struct ledger *ledger, const char *cluster, uint32_t job,
@@ -111,18 +111,25 @@ struct run *ledger_find(const struct ledger *ledger, const char *cluster, uint32
 {
     const struct run sought = {.start = start, .job = job, .task = task};
     size_t low = 0;
-    for (size_t high = ledger->run_count; low < high;) {
+    for (size_t high = ledger->settled_count; low < high;) {
         size_t middle = (low + high) / 2;
         if (by_start_and_id(&ledger->runs[middle], &sought) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < ledger->run_count && by_start_and_id(&ledger->runs[low], &sought) == 0; low++)
+    for (; low < ledger->settled_count && by_start_and_id(&ledger->runs[low], &sought) == 0; low++)
         if (ledger->runs[low].cluster == NAME_EMPTY ||
             strcmp(name_text(ledger, ledger->runs[low].cluster), cluster) == 0)
             return &ledger->runs[low];
     return NULL;
+}
+
+void ledger_add(struct ledger *ledger, const struct run *run)
+{
+    if (run->is_selected ||
+        !ledger_find(ledger, name_text(ledger, run->cluster), run->job, run->task, run->start))
+        *APPEND(ledger->runs, ledger->run_count) = *run;
 }
 
 struct period ledger_span(const struct ledger *ledger)

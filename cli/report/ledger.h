@@ -58,7 +58,7 @@ struct run {
 
 struct ledger {
     struct run *runs; /* by their start, once settled */
-    size_t run_count;
+    size_t run_count, settled_count;
     struct name *names;
     struct index index;
     bool is_undated; /* a file had no Start or End, so its runs all start at 0 */
@@ -88,10 +88,13 @@ static inline const char *name_text(const struct ledger *ledger, name_id name)
 void ledger_note(struct ledger *ledger, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* History that is among the settled runs already is left out. */
+void ledger_add(struct ledger *ledger, const struct run *run);
+
 /* Sorts the runs, and keeps the fullest of those that were read more than once. */
 void ledger_settle(struct ledger *ledger);
 
-/* In a settled ledger; or NULL. A run with no cluster is taken for one of any. */
+/* Among the settled runs; or NULL. A run with no cluster is taken for one of any. */
 struct run *ledger_find(const struct ledger *ledger, const char *cluster, uint32_t job,
                         uint32_t task, uint32_t start);
 

@@ -1,6 +1,4 @@
 /* The top of the page: the main figures, and the answers to a reviewer's three questions. */
-#include <math.h>
-
 #include "cli/report/findings.h"
 #include "cli/report/page.h"
 
@@ -52,18 +50,13 @@ static void write_lead(const struct page *page)
     html(page->out, "%s</p>\n", count ? "." : "No job ran for as long as a second.");
 }
 
-static void write_tile(const struct page *page, const char *name, const char *value, double now,
-                       double before)
+static void write_tile(const struct page *page, const char *name, double now, double before,
+                       int decimals)
 {
-    html(page->out, "<div class=\"tile\">%s<b>%s</b><small>", name, value);
-    if (page->before.count && !page_lacks_some_before(page) && before > 0) {
-        double change = 100 * (now - before) / before;
-        if (fabs(change) < 0.5)
-            html(page->out, "as in the period before");
-        else
-            html(page->out, "%s%% %s than the period before", number_text(change, 0).text,
-                 change > 0 ? "more" : "fewer");
-    }
+    html(page->out, "<div class=\"tile\">%s<b>%s</b><small>", name,
+         number_text(now, now > 0 ? decimals : 0).text);
+    if (!page_lacks_some_before(page) && before > 0)
+        html(page->out, "Period before: %s", number_text(before, decimals).text);
     html(page->out, "</small></div>\n");
 }
 
@@ -71,11 +64,9 @@ static void write_tiles(const struct page *page)
 {
     const struct total *now = &page->applications.sum, *before = &page->earlier.sum;
     html(page->out, "<div class=\"row\">\n");
-    write_tile(page, "Core-hours", page_hours(page, now->all.core).text, now->all.core,
-               before->all.core);
-    write_tile(page, "GPU-hours", page_hours(page, now->all.gpu).text, now->all.gpu,
-               before->all.gpu);
-    write_tile(page, "Jobs", count_text(now->jobs).text, (double)now->jobs, (double)before->jobs);
+    write_tile(page, "Core-hours", now->all.core, before->all.core, page->decimals);
+    write_tile(page, "GPU-hours", now->all.gpu, before->all.gpu, page->decimals);
+    write_tile(page, "Jobs", (double)now->jobs, (double)before->jobs, 0);
     html(page->out,
          "<div class=\"tile\">Hours recognised<b>%s</b><small>%s unknown, %s unlabelled</small>"
          "</div>\n</div>\n",
@@ -86,7 +77,7 @@ static void write_tiles(const struct page *page)
 
 struct answer {
     size_t flagged, judged;
-    double core_hours;
+    struct hours hours;
 };
 
 static struct answer answer_for(const struct page *page, unsigned flags)
@@ -98,7 +89,7 @@ static struct answer answer_for(const struct page *page, unsigned flags)
                                                   : (run->asked & flags) != 0;
         if (run->flags & flags) {
             answer.flagged++;
-            answer.core_hours += flagged_hours(&page->now, run, flags).core;
+            hours_add(&answer.hours, flagged_hours(&page->now, run, flags));
         }
     }
     return answer;
@@ -121,20 +112,25 @@ static void write_question(const struct page *page, const struct question *quest
          : answer.judged ? " good"
                          : "",
          question->text);
-    if (answer.flagged)
-        html(page->out, "<b>%s</b><small>%s core-hours, %s of all. ",
+    struct hours all = page->applications.sum.all;
+    if (answer.flagged) {
+        html(page->out, "<b>%s</b><small>%s of the core-hours",
              counted(answer.flagged, question->found).text,
-             page_hours(page, answer.core_hours).text,
-             percent_text(answer.core_hours, page->applications.sum.all.core).text);
-    else if (answer.judged)
+             percent_text(answer.hours.core, all.core).text);
+        if (answer.hours.gpu > 0)
+            html(page->out, " and %s of the GPU-hours",
+                 percent_text(answer.hours.gpu, all.gpu).text);
+        html(page->out, ". ");
+    } else if (answer.judged) {
         html(page->out, "<b>%s</b><small>%s of %s could be checked. ", question->none,
              count_text(answer.judged).text, counted(page->now.count, "job").text);
-    else
+    } else {
         html(page->out, "<b>Not checked</b><small>%s ", question->silent);
+    }
     if (suspect)
         html(page->out, "Suspect: %s. ", counted(suspect, "job").text);
     if (answer.flagged || suspect)
-        html(page->out, "<a href=\"#flagged\">See the flagged jobs.</a>");
+        html(page->out, "<a href=\"#flagged\">See them.</a>");
     html(page->out, "</small></div>\n");
 }
 

@@ -227,8 +227,9 @@ void write_spenders(const struct page *page)
     for (size_t i = uses.count; i--;)
         first_use[uses.rows[i].of[key]] = i;
 
-    html(page->out, "<section%s><h2>Hours by %s</h2>\n<table><thead><tr><th>%s</th><th>Mostly</th>",
-         totals.count <= MOST_SPENDERS ? " class=whole" : "", KEY_NAMES[key],
+    html(page->out,
+         "<section class=\"%s\"><h2>Hours by %s</h2>\n<table><thead><tr><th>%s</th><th>Mostly</th>",
+         totals.count <= MOST_SPENDERS ? "whole" : "long", KEY_NAMES[key],
          has_accounts ? "Account" : "User");
     write_hour_headings(page);
     html(page->out, "<th>Flags</th></tr></thead>\n");

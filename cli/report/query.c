@@ -185,12 +185,14 @@ int query_history(struct ledger *ledger, const struct selectors *selectors, stru
         return ask_in_pieces(&query, (struct period){since, period.from}, err);
 
     period.from = since;
+    ledger_settle(ledger);
     AUTO_FREE char *accounts = list_of(ledger, BY_ACCOUNTS);
     AUTO_FREE char *users = list_of(ledger, BY_USERS);
     if (!accounts || !users)
         return ask_in_pieces(&query, period, err);
     wider.lists[BY_ACCOUNTS] = accounts;
     int result = *accounts ? ask_in_pieces(&query, period, err) : 0;
+    ledger_settle(ledger);
     wider.lists[BY_ACCOUNTS] = NULL;
     wider.lists[BY_USERS] = users;
     return result || !*users ? result : ask_in_pieces(&query, period, err);

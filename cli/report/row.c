@@ -241,6 +241,9 @@ int row_read(struct row_reader *reader, const char *const cells[COLUMN_COUNT], s
 
     struct ledger *ledger = reader->ledger;
     const char *user = text_of(cells, COLUMN_USER), *uid = text_of(cells, COLUMN_UID);
+    /* It also shows that cells stand in their own columns. */
+    if (cells[COLUMN_UID] && whole_number(uid) == NO_NUMBER)
+        return bad_cell(cells, COLUMN_UID, "a plain whole number", err);
     run->cluster = ledger_name(ledger, text_of(cells, COLUMN_CLUSTER));
     run->account = ledger_name(ledger, text_of(cells, COLUMN_ACCOUNT));
     run->user = ledger_name(ledger, *user ? user : uid);

@@ -63,7 +63,7 @@ static void end_row(struct reading *reading)
     else
         result = layout_read(&reading->layout, &reading->reader, pieces_of(reading), &run, &err);
     if (result > 0)
-        *APPEND(ledger->runs, ledger->run_count) = run;
+        ledger_add(ledger, &run);
     if (result < 0 && !reading->bad_rows++)
         error_set(&reading->first_problem, "%zu: %s", reading->first_line, err.text);
     clear_row(reading);

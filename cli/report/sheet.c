@@ -1,12 +1,11 @@
 #include "cli/report/sheet.h"
 
 #include <csv.h>
+#include <limits.h>
 #include <string.h>
 
 #include "cli/report/figures.h"
 #include "common/base/alloc.h"
-
-#define EXACT_HOURS "%.6f"
 
 struct line {
     struct cell cells[MOST_SHEET_COLUMNS];
@@ -41,6 +40,18 @@ void cell_append(struct cell *cell, const char *item)
 static bool is_number(enum cell_kind kind)
 {
     return kind >= CELL_COUNT;
+}
+
+/* Hours get six decimals, which is finer than a second. Most of a long listing's numbers are whole.
+ */
+static struct figure exact(enum cell_kind kind, double number)
+{
+    struct figure figure;
+    if (number < INT_MAX && number == (int)number)
+        snprintf(figure.text, sizeof figure.text, "%d", (int)number);
+    else
+        snprintf(figure.text, sizeof figure.text, "%.*f", kind == CELL_HOURS ? 6 : 0, number);
+    return figure;
 }
 
 static char *joined(const char *list, char joint)
@@ -154,7 +165,7 @@ static void print_csv_row(const struct sheet *sheet, const struct line *line)
         comma = ",";
         AUTO_FREE char *text = joined(line ? line->cells[i].text : column->name, ' ');
         if (line && is_number(column->kind))
-            printf(column->kind == CELL_HOURS ? EXACT_HOURS : "%.0f", line->cells[i].number);
+            fputs(exact(column->kind, line->cells[i].number).text, stdout);
         else
             print_csv_text(text);
     }
@@ -170,8 +181,10 @@ static void print_json_row(const struct sheet *sheet, const struct line *line)
         if (!column->name)
             continue;
         if (is_number(column->kind)) {
-            json_set_number(object, column->name, line->cells[i].number,
-                            column->kind == CELL_HOURS ? 6 : 0);
+            double number = line->cells[i].number;
+            json_object_object_add(
+                object, column->name,
+                json_object_new_double_s(number, exact(column->kind, number).text));
         } else if (column->kind <= CELL_TEXT) {
             json_object_object_add(object, column->name,
                                    text && *text ? json_object_new_string(text) : NULL);

@@ -22,7 +22,7 @@ is_running() {
 }
 
 all_are_labelled() {
-    ! in_cluster sacct -nPXDa -o JobName,AdminComment,SystemComment | grep -v '^stays|' | grep -v 'nodes=[1-9]' >/dev/null &&
+    ! in_cluster sacct -nPXDa -o JobID,AdminComment | grep -v "^$STAYS|" | grep -v 'nodes=[1-9]' >/dev/null &&
         [ "$(in_cluster squeue -h -o %j)" = stays ]
 }
 
@@ -61,7 +61,7 @@ setup_file() {
     export ARRAY GPU HET REQUEUED FORGED MINER STAYS
     # Slurm holds a requeued job back for two minutes.
     eventually in_cluster sh -c "squeue -h -j $REQUEUED -t pending -O RestartCnt | grep -q 1 && scontrol update job=$REQUEUED StartTime=now"
-    PATIENCE=120 eventually all_are_labelled
+    eventually all_are_labelled || { in_cluster sacct -aXD -o JobID,State,AdminComment%80 && false; }
     eventually is_running "$STAYS"
 }
 
@@ -79,8 +79,8 @@ seconds_in() {
     for job in "$ARRAY" "${ARRAY}_2" "$HET" "$REQUEUED"; do
         like "$(report -j "$job" --json | seconds_in core_hours)" "$(core_seconds -j "$job")"
     done
-    like "$(report -j "$ARRAY,$HET,$REQUEUED" --by job --json | jq -r .job | sort | xargs)" \
-        "$(printf '%s\n' "${ARRAY}_1" "${ARRAY}_2" "$HET+0" "$HET+1" "$REQUEUED" "$REQUEUED" | sort | xargs)"
+    diff <(report -j "$ARRAY,$HET,$REQUEUED" --by job --json | jq -r .job | sort) \
+        <(printf '%s\n' "${ARRAY}_1" "${ARRAY}_2" "$HET+0" "$HET+1" "$REQUEUED" "$REQUEUED" | sort)
     like "$(report -A genomes --json | jq -c 'select(.application == "bwa") | .jobs')" 3
     like "$(report -A genomes,physics -r main -M private -u "$(id -un)" -S now-1hour -E tomorrow --by account --json |
         seconds_in core_hours)" "$(core_seconds -S now-1hour -A genomes,physics)"

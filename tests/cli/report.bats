@@ -1,0 +1,248 @@
+#!/usr/bin/env bats
+# jobident report on saved output of sacct. The jobs are made up; tests/cluster has real ones.
+# shellcheck disable=SC2016,SC2154
+
+load ../support/common
+
+HEADER='JobID|Cluster|Account|User|Partition|Start|End|ElapsedRaw|AllocTRES|AdminComment|SystemComment'
+
+label() {
+    echo "jobident[static=$1 dynamic=unknown nodes=1/1${2:+ flags=$2}]"
+}
+
+# job ID ACCOUNT USER DAY STATIC [FLAGS]: an hour of one core, DAY days after 1 January 2025.
+job() {
+    local start=$((1735689600 + $4 * 86400))
+    echo "$1|c|$2|$3|main|$start|$((start + 3600))|3600|cpu=1|jobident[static=$5 dynamic=unknown nodes=1/1${6:+ flags=$6}]|"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export TZ=UTC
+    cat >jobs.txt <<END
+$HEADER
+1|c|chem|u1|main|2025-01-31T22:00:00|2025-02-01T06:00:00|28800|billing=9,cpu=10,gres/gpu:a100=2,gres/gpu=2,gres/gpumem=80G|$(label gromacs:0.98)|
+1.batch|c|chem||main|2025-01-31T22:00:00|2025-02-01T06:00:00|28800|cpu=10||
+2_1|c|bio|u2|long|2025-02-02T00:00:00|2025-02-02T10:00:00|36000|cpu=10|note $(label 'bwa:0.99,samtools:0.97 share=60%,20% later=1') more|
+2_[2-9]|c|bio|u2|long|Unknown|Unknown|0|||
+3+1|c|bio|u1|main|2025-02-03T00:00:00|2025-02-03T02:00:00|3600|cpu=4,gres/gpu:a100=1,gres/gpu:h100=2|JS1:abc|$(label unknown)
+5|d|chem|u2|main|2025-02-04T00:00:00|2025-02-04T01:00:00|3600|cpu=2|{"x":1,"jobident":"$(label python+pytorch:0.90)"}|
+5|d|chem|u2|main|2025-02-05T00:00:00|Unknown|7200|cpu=3||
+6|c|chem|u2|main|2025-02-06T00:00:00|2025-02-06T01:00:00|3600|cpu=8|$(label xmrig:0.97 miner,later)|
+7|c|chem|u2|main|None|2025-02-06T01:00:00|0|||
+END
+}
+
+# rows OPTION...: each row's keys, jobs, core-hours and GPU-hours.
+rows() {
+    jobident report --json "$@" | jq -r '[(to_entries[] | select(.value | type == "string") | .value), .jobs, .core_hours + 0, .gpu_hours + 0] | join(":")' | xargs
+}
+
+flags() {
+    jobident report --flagged --json "$@" | jq -r '.job + ":" + (.flags | join("+"))' | xargs
+}
+
+BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+pytorch:1:2:0 unknown:1:4:3 unlabelled:1:6:0'
+
+@test "hours go by application, category, account, user and month, split by share and at a month's edge" {
+    like "$(rows jobs.txt)" "$BY_APPLICATION"
+    like "$(rows --by category - <jobs.txt)" 'bioinformatics:1:100:0 molecular-dynamics:1:80:16 miner:1:8:0 interpreter:1:2:0 unknown:1:4:3 unlabelled:1:6:0'
+    like "$(rows --by account jobs.txt)" 'bio:2:104:3 chem:4:96:16'
+    like "$(rows --by Users jobs.txt)" 'u2:4:116:0 u1:2:84:19'
+    like "$(rows --by month jobs.txt)" '2025-01:1:20:4 2025-02:6:180:15'
+    like "$(rows --by cluster,account jobs.txt)" 'c:bio:2:104:3 c:chem:2:88:16 d:chem:2:8:0'
+    like "$(jobident report --by account --json jobs.txt | jq -c '[.unknown_core_hours, .unlabelled_core_hours, .unknown_gpu_hours]' | xargs)" '\[4,0,3\] \[0,6,0\]'
+    like "$(jobident report jobs.txt)" '6 jobs, 31 January 2025, 22:00 to 6 February .*total +6 +200.0 +100% +19.0.* 2% are unknown .* 3% unlabelled .*1 miner.*still ran.*: 1\.'
+}
+
+@test "sacct's selectors apply to saved jobs, and only the hours within the period count" {
+    like "$(rows -S 2025-02-01T04:00 -E 2025-02-02T05:00 jobs.txt)" 'bwa:1:37.5:0 gromacs:1:20:4 samtools:1:12.5:0 unknown:0:0:0 unlabelled:0:0:0'
+    like "$(rows --by user -A CHEM -M d jobs.txt)" 'u2:2:8:0'
+    like "$(rows --by user -u u1 -u x -r main,other -M all -E 2099-01-01 jobs.txt)" 'u1:2:84:19'
+    like "$(rows --by account -j 2,3 jobs.txt)" 'bio:2:104:3'
+    like "$(rows --by account -j 2_2,3+0,1 jobs.txt)" 'chem:1:80:16'
+    like "$(rows --by user --flagged jobs.txt)" 'u2:1:8:0'
+    like "$(rows -S 2025-03-01 jobs.txt)" 'unknown:0:0:0 unlabelled:0:0:0'
+}
+
+@test "files as people save them give the same, and overlapping ones count each run once" {
+    { printf '\xef\xbb\xbfJobs of 2025\r\n\r\n' && sed '1s/.*/\L&/; s/$/|\r/' jobs.txt; } >windows.txt
+    cat jobs.txt jobs.txt >twice.txt
+    for separator in , ';' $'\t'; do
+        /usr/bin/python3 -c 'import csv, sys; csv.writer(sys.stdout, delimiter=sys.argv[1]).writerows(
+            line.rstrip("\n").split("|") for line in sys.stdin)' "$separator" <jobs.txt | sed -E 's/([0-9])T([0-9:]{5}):00/\1 \2/g' >sheet.csv
+        like "$(rows sheet.csv)" "$BY_APPLICATION"
+    done
+    like "$(rows windows.txt)" "$BY_APPLICATION"
+    like "$(rows twice.txt jobs.txt)" "$BY_APPLICATION"
+    printf 'JobID|Elapsed|NCPUS|AdminComment\n1|1-01:30:00|2|%s\n' "$(label bwa:1.00)" >few.txt
+    like "$(rows few.txt)" 'bwa:1:51:0 .*'
+    refuses 1 'the saved jobs have no Start column.*' report --by month few.txt
+}
+
+@test "a job's hours are right in the night in which the clocks go back" {
+    echo "$HEADER"$'\n1|c|a|u|p|2025-10-26T02:50:00|2025-10-26T02:10:00|1200|cpu=3||\n2|c|a|u|p|2025-10-26T01:00:00|2025-10-26T04:00:00|14400|cpu=1||' >night.txt
+    like "$(TZ=CET-1CEST,M3.5.0,M10.5.0/3 rows --by month night.txt)" '2025-10:2:5:0'
+}
+
+@test "what a user writes is never taken for a label" {
+    forged=$(label gromacs:1.00) real=$(label xmrig:0.97 miner)
+    printf 'JobID|JobName|AdminComment|Elapsed|NCPUS\n1|a|%s|%s|01:00:00|1\n2|two\nlines|%s|01:00:00|1\n' "$forged" "$real" "$real" >name.txt
+    like "$(rows name.txt)" 'xmrig:2:2:0 .*'
+    printf 'JobID|Elapsed|NCPUS|AdminComment|Comment\n1|01:00:00|1||%s\n2|01:00:00|1|%s|a|%s\n%s\n' "$forged" "$real" "$forged" "$forged" >comment.txt
+    like "$(rows comment.txt)" 'xmrig:1:1:0 unknown:0:0:0 unlabelled:1:1:0'
+    printf 'JobID|Elapsed|NCPUS|JobName|AdminComment|Comment\n1|01:00:00|1|a|%s|%s|\n' "$forged" "$real" >between.txt
+    like "$(jobident report between.txt)" '.*unlabelled +1 .*makes their label unclear.*'
+}
+
+@test "a bad row is named and the rest are counted; a wrong file or call is refused" {
+    sed '4s/2025-02-02T00/2025-02-30T00/' jobs.txt >bad.txt
+    run -1 --separate-stderr jobident report bad.txt
+    like "$stderr" 'jobident: bad.txt:4: Start is "2025-02-30T00:00:00", .*; 1 row is left out'
+    like "$output" '5 jobs.*could not be read.*'
+    head -c -60 <(head -n 2 jobs.txt) >cut.txt
+    refuses 1 'cut.txt:2: 10 cells, but the header has 11.*|cut.txt:2: 9 cells.*' report cut.txt
+    printf 'JobID    JobName\n-------- -------\n' >plain.txt
+    refuses 1 'plain.txt: no header with a JobID column.*sacct -P.*' report plain.txt
+    printf 'JobID|Elapsed|NCPUS|Comment\n' >unlabelled.txt
+    refuses 1 'unlabelled.txt: no AdminComment or SystemComment column.*' report unlabelled.txt
+    refuses 1 '/dev/zero: not UTF-8 text.*' report /dev/zero
+    head -c 2M /dev/zero | tr '\0' x >long.txt
+    refuses 1 'long.txt: a line of over 1 MiB' report long.txt
+    refuses 1 'missing.txt: No such file.*' report missing.txt
+    refuses 1 '--unknown needs the archive.*' report --unknown --no-archive jobs.txt
+    refuses 2 '--by needs .* not "colour".*' report --by colour
+    refuses 2 "--csv and --json don't go together.*" report --json --csv
+    refuses 2 '-E must be after -S.*' report -S 2025-01-02 -E 2025-01-02
+    refuses 2 '-S: "1/2/2025" may begin with the day or the month.*' report -S 1/2/2025
+    refuses 2 '--jobs needs ids.*' report -j all
+    run -1 env PATH=/nowhere "$BUILD/bin/jobident" report
+    like "$output" 'jobident: cannot run sacct: .*name a file of saved jobs.*'
+}
+
+@test "names stay text in a terminal, a spreadsheet, JSON and Prometheus" {
+    { echo "$HEADER" && job 1 '=1+1;@x' $'a"\\\e[2J\xff' 0 bwa:1.00; } >odd.txt
+    like "$(jobident report --by user odd.txt)" '.*a"\\\\x1b\[2J\\xff .*'
+    like "$(jobident report --by account --csv odd.txt | tail -n 1)" "\"'=1\+1;'@x\",1,1,0,.*"
+    like "$(jobident report --by account --json odd.txt | jq -r .account)" '=1\+1;@x'
+    jobident report --by account,user --prometheus odd.txt >odd.prom
+    promtool check metrics <odd.prom
+    grep -qxF 'jobident_report_core_seconds{account="=1+1;@x",user="a\"\\\\x1b[2J\\xff"} 3600.00' odd.prom
+}
+
+@test "categories come from the shipped model where the site's is out of reach" {
+    { echo "$HEADER" && job 1 a u 0 bwa:1.00 && job 2 a u 0 vasp:1.00 && job 3 a u 1 vasp:1.00; } >own.txt
+    like "$(rows --by category --set static_model=/nowhere own.txt)" 'uncategorised:2:2:0 bioinformatics:1:1:0 .*'
+    like "$(rows --by category --category VASP=physics own.txt)" 'physics:2:2:0 bioinformatics:1:1:0 .*'
+    mkdir -p alone/bin && cp "$BUILD/bin/jobident" alone/bin
+    like "$(alone/bin/jobident report --by category own.txt)" '.*uncategorised +3 .*No model could be read.*'
+}
+
+@test "a job is off-purpose only where that is clear" {
+    {
+        echo "$HEADER"
+        id=0
+        for static in gromacs:1.00 quantum-espresso:1.00 bwa:1.00 python+pytorch:1.00 python+lammps:1.00 python+numpy:1.00 python:1.00 bash:1.00 \
+            unknown vasp:1.00 'gromacs:1.00,bwa:1.00 share=95%,5%' 'gromacs:1.00,bwa:1.00 share=70%,30%'; do
+            job $((++id)) chem u 0 "$static"
+        done
+        job 20 unlisted u 0 bwa:1.00
+        job 21 named u 0 vasp:1.00
+        job 22 named u 0 python+scipy:1.00
+        job 23 named u 0 python+pytorch:1.00
+        job 24 chem u 0 none:no-data | sed 's/dynamic=unknown/dynamic=bwa:0.99/'
+    } >all.txt
+    printf 'Granted in 2025\nAccount;Purposes\nCHEM;Molecular Dynamics\n\nchem;Quantum ESPRESSO\nnamed;bwa python+pytorch\n*;numpy\n' >purposes.csv
+    like "$(flags --purposes purposes.csv all.txt)" '3:off-purpose 4:off-purpose 12:off-purpose 21:off-purpose 22:off-purpose'
+    like "$(flags --set purposes_file=purposes.csv -j 3 all.txt)" '3:off-purpose'
+    like "$(flags all.txt)" ''
+    like "$(rows -j 24 all.txt)" 'bwa:1:1:0 .*'
+    printf 'account,purpose\nchem,gromac\n' >typo.csv
+    like "$(jobident report --purposes typo.csv --json all.txt 2>&1)" '.*typo.csv:2: .*"gromac".*'
+    printf 'account,title\nchem,Water\n' >wrong.csv
+    refuses 1 'wrong.csv: no "purpose" column.*' report --purposes wrong.csv all.txt
+}
+
+@test "proposed purposes cover an account's real work, but neither a miner nor a trifle" {
+    {
+        echo "$HEADER"
+        for id in $(seq 60); do job "$id" chem u 0 gromacs:1.00; done
+        for id in $(seq 61 65); do job "$id" chem u 0 python+pytorch:1.00 && job "1$id" chem u 0 xmrig:1.00 miner; done
+        job 70 chem u 0 bwa:1.00
+        job 71 own u 0 unknown
+    } >past.txt
+    jobident report --propose-purposes past.txt >purposes.csv
+    like "$(cut -d, -f1,2 purposes.csv | xargs)" 'account,purpose chem,molecular-dynamics chem,pytorch own,'
+    like "$(flags --purposes purposes.csv past.txt)" '70:off-purpose( 16[1-5]:miner\+off-purpose){5}'
+}
+
+# history ACCOUNT USER JOBS DAYS STATIC
+history() {
+    for i in $(seq "$3"); do job $((1000 + ++made)) "$1" "$2" $((i * $4 / $3)) "$5"; done
+}
+
+@test "a program is unusual while it is new to both user and account, given enough history" {
+    {
+        echo "$HEADER"
+        history long a 25 40 gromacs:1.00
+        history long b 25 40 python+numpy:1.00
+        history elsewhere b 1 1 hmmer:1.00
+        history few c 19 40 gromacs:1.00
+        history brief d 50 10 gromacs:1.00
+        job 1 long a 50 bwa:1.00
+        job 2 long a 79 bwa:1.00
+        job 3 long a 81 bwa:1.00                  # no longer new
+        job 4 long a 50 python+numpy+scipy:1.00   # a colleague's
+        job 5 long b 50 hmmer:1.00                # the user's own, in another account
+        job 6 long newcomer 50 cp2k:1.00
+        job 7 few c 50 bwa:1.00
+        job 8 brief d 11 bwa:1.00
+        job 9 long a 50 bash:1.00
+        job 10 long a 50 unknown
+        job 11 long b 50 python+pytorch:1.00
+    } >past.txt
+    like "$(flags past.txt)" '1:unusual 10:unusual 11:unusual 2:unusual'
+    like "$(flags -u a -S 2025-03-01 past.txt)" '2:unusual'
+    like "$(flags --history 10 -S 2025-02-15 past.txt)" ''
+    like "$(flags --history 0 past.txt)" ''
+}
+
+# record ID DAY DIRECTORY [FLAG]: an archived run of the unknown program there.
+record() {
+    local start=$((1735689600 + $2 * 86400))
+    jobident fingerprint tree 2>/dev/null | jq -c --argjson job "$1" --argjson start $start --arg flag "${4:-}" --arg path "$3" '
+        select((.path // "") | contains($path)) + {label: "unknown", confidence: 0, cpu_seconds: 9, flags: [$flag]}
+        | {format: 1, cluster: "c", job: $job, start: $start, flags: .flags, programs: [.], nodes: [{}]}'
+}
+
+@test "a rebuild of one's own program is usual, and another family is not" {
+    make_program 1 1 tree/own/1/bin/solver
+    make_program 1 2 tree/own/2/bin/solver
+    make_program 2 1 tree/other/1/bin/stranger
+    { echo "$HEADER" && history own a 25 40 unknown && job 1 own a 50 unknown && job 2 own a 51 unknown && job 3 own a 52 unknown; } >past.txt
+    mkdir archive
+    record 1001 1 tree/own/1 | jq -c 'range(1; 26) as $i | .job = 1000 + $i | .start = 1735689600 + ($i * 40 / 25 | floor) * 86400' >archive/all.jsonl
+    { record 1 50 tree/own/2 && record 2 51 tree/other/1 suspect; } >>archive/all.jsonl
+    like "$(flags --archive archive past.txt)" '2:suspect\+unusual'
+    like "$(flags past.txt)" ''
+    like "$(jobident report --unknown --json --archive archive past.txt | jq -r '[.family, .jobs, .core_hours + 0, .builds, .example_jobs[0]] | join(":")' | xargs)" \
+        "family-$(sum_of tree/own/1/bin/solver | head -c 12):26:26:2:1 family-[0-9a-f]{12}:1:1:1:2 not-in-archive:1:1:0:"
+    # With a gap in the archive, the stranger may have run before.
+    sed -i 1d archive/all.jsonl
+    like "$(flags --archive archive past.txt)" '2:suspect'
+}
+
+@test "the archive names a miner that comments hide, but not one that they have cleared" {
+    { echo "$HEADER" && job 1 a u 0 unknown && job 2 a u 1 fio:1.00 && job 3 a u 2 bwa:1.00 | sed 's/jobident.*/|/'; } >past.txt
+    mkdir archive
+    for id in 1 2 3 4; do
+        jq -nc --argjson id $id '(1735689600 + ($id - 1) * 86400) as $start | {format: 1, cluster: "c", job: $id, start: $start, end: ($start + 3600),
+            flags: ["miner"], programs: [{label: "xmrig", category: "miner", confidence: 1}], nodes: [{}]}' >archive/2025-01-0$id.jsonl
+    done
+    like "$(rows --archive archive past.txt)" 'xmrig:2:2:0 fio:1:1:0 unknown:0:0:0 unlabelled:0:0:0'
+    like "$(flags --archive archive past.txt)" '1:miner 3:miner'
+    like "$(rows --set archive_dir=archive --set comment_flags=none past.txt)" 'xmrig:2:2:0 .*'
+    like "$(rows --set archive_dir=archive --no-archive past.txt)" 'fio:1:1:0 unknown:1:1:0 unlabelled:1:1:0'
+    run -1 jobident report --archive nowhere past.txt
+    like "$output" 'jobident: nowhere: No such file.*3 jobs.*'
+}
