@@ -32,12 +32,11 @@ struct figure counted(size_t count, const char *noun)
 
 int decimals_for(double total)
 {
-    return total == 0 || total >= 1000 ? 0 : total >= 10 ? 1 : total >= 1 ? 2 : 3;
-}
-
-struct figure hours_text(double hours)
-{
-    return number_text(hours, hours >= 100 ? 0 : decimals_for(hours));
+    return total == 0 || total >= 1000 ? 0
+           : total >= 10               ? 1
+           : total >= 1                ? 2
+           : total >= 0.1              ? 3
+                                       : 4;
 }
 
 struct figure percent_text(double part, double whole)

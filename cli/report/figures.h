@@ -15,8 +15,6 @@ struct figure counted(size_t count, const char *noun);
 
 /* How many decimals suit hours that add up to `total`. */
 int decimals_for(double total);
-/* With those that suit it alone. */
-struct figure hours_text(double hours);
 
 /* What is neither none nor all is never rounded to that. */
 struct figure percent_text(double part, double whole);

@@ -12,11 +12,14 @@ enum writer { SLURM, ADMIN, USER };
 struct place {
     enum field column; /* COLUMN_COUNT where it is not read */
     enum writer writer;
+    bool is_landmark; /* it starts with a digit, which rules out wrong readings */
 };
 
 static const char *const USERS_COLUMNS[] = {
     "JobName", "Comment", "WorkDir", "SubmitLine", "Constraints", "Container", "WCKey",
     "Extra",   "StdIn",   "StdOut",  "StdErr",     "Licenses",    "McsLabel"};
+
+static const char *const LANDMARKS[] = {"Submit", "GID", "NNodes", "ReqCPUS", "CPUTimeRAW"};
 
 void layout_free(struct layout *layout)
 {
@@ -40,7 +43,7 @@ static char *copy_cell(char *out, struct pieces row, size_t first, size_t last)
 
 static struct place place_named(const char *name)
 {
-    struct place place = {0, SLURM};
+    struct place place = {.writer = SLURM};
     while (place.column < COLUMN_COUNT && strcasecmp(name, COLUMN_NAMES[place.column]) != 0)
         place.column++;
     if (place.column == COLUMN_ADMIN_COMMENT || place.column == COLUMN_SYSTEM_COMMENT)
@@ -48,6 +51,8 @@ static struct place place_named(const char *name)
     for (size_t i = 0; i < COUNT(USERS_COLUMNS); i++)
         if (strcasecmp(name, USERS_COLUMNS[i]) == 0)
             place.writer = USER;
+    for (size_t i = 0; i < COUNT(LANDMARKS); i++)
+        place.is_landmark |= strcasecmp(name, LANDMARKS[i]) == 0;
     return place;
 }
 
@@ -68,7 +73,8 @@ int layout_from_header(struct layout *layout, const struct row_reader *reader, s
         bool is_users = place.writer == USER;
         if (is_users && is_after_users_text)
             place.writer = SLURM;
-        is_after_users_text = is_users || (is_after_users_text && place.column == COLUMN_COUNT);
+        is_after_users_text =
+            is_users || (is_after_users_text && place.column == COLUMN_COUNT && !place.is_landmark);
         *APPEND(layout->places, layout->width) = place;
     }
     if (header.count < 2 || (!cells[COLUMN_JOB] && !cells[COLUMN_RAW_JOB])) {
@@ -108,15 +114,19 @@ static int read_once(const struct search *search, struct run *run)
     const struct layout *layout = search->layout;
     const char *cells[COLUMN_COUNT] = {NULL};
     char *out = layout->scratch;
+    bool is_askew = false;
     for (size_t i = 0, piece = 0; i < layout->width; i++) {
         size_t next = piece + 1 + (search->extra ? search->extra[i] : 0);
         if (layout->places[i].column != COLUMN_COUNT) {
             cells[layout->places[i].column] = out;
             out = copy_cell(out, search->row, piece, next);
         }
+        is_askew |= search->extra && layout->places[i].is_landmark &&
+                    !isdigit((unsigned char)search->row.text[search->row.starts[piece]]);
         piece = next;
     }
-    return row_read(search->reader, cells, run, search->err);
+    int result = row_read(search->reader, cells, run, search->err);
+    return result > 0 && is_askew ? -1 : result;
 }
 
 static void weigh_reading(struct search *search)

@@ -148,8 +148,9 @@ static void write_guide(const struct page *page)
         html(page->out, i ? "<li>%s</li>\n" : "<ul><li>%s</li>\n", remarks.items[i]);
     html(page->out, remarks.count ? "</ul>" : "\n");
     html(page->out,
-         "<footer>Made on %s by jobident " VERSION ", from the jobs in Slurm's accounting that its "
-         "author may see.</footer></section>\n</body>\n</html>\n",
+         "<footer>Made by jobident " VERSION
+         " on %s, from Slurm's accounting. Jobs that Slurm hides from whoever asked for it are "
+         "missing.</footer></section>\n</body>\n</html>\n",
          time_text("%-d %B %Y", time(NULL)).text);
 }
 

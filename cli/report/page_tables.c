@@ -52,8 +52,7 @@ static bool has_own_row(const struct page *page, size_t place)
 {
     const struct totals *totals = &page->applications;
     name_id label = totals->rows[place].of[KEY_APPLICATION];
-    return place < MOST_APPLICATIONS || totals->count <= MOST_APPLICATIONS + 3 ||
-           page_colour(page, label) != COLOUR_OTHER ||
+    return place < MOST_APPLICATIONS || page_colour(page, label) != COLOUR_OTHER ||
            category_is_unwanted(name_text(page->ledger, category_of(page->ledger, label)));
 }
 
@@ -70,15 +69,15 @@ void write_applications(const struct page *page)
         longest = fmax(longest, fmax(totals->rows[i].all.core, rest.all.core));
     }
     html(page->out, "<section class=\"whole\"><h2>Hours by application</h2>\n<table><thead><tr>"
-                    "<th>Application</th><th>Kind</th>");
+                    "<th>Application</th><th>Category</th>");
     write_hour_headings(page);
     html(page->out, "</tr></thead>\n");
     for (size_t i = 0; i < totals->count; i++) {
         name_id label = totals->rows[i].of[KEY_APPLICATION];
-        if (label == NAME_UNKNOWN && others)
+        if (label == NAME_UNKNOWN && others > 1)
             write_application(page, counted(others, "other").text, "", COLOUR_OTHER, &rest,
                               longest);
-        if (has_own_row(page, i))
+        if (has_own_row(page, i) || others == 1)
             write_application(page, name_text(page->ledger, label),
                               label == NAME_UNKNOWN ? "not recognised"
                               : label == NAME_UNLABELLED

@@ -49,7 +49,7 @@ struct remarks remarks_on(const struct view *view)
     remark(&remarks, running, "Jobs that still ran, and are unlabelled until they end");
     remark(&remarks, by_behaviour, "Jobs named only by how they behaved, which is less sure");
     remark(&remarks, from_archive, "Jobs whose labels come from the archive");
-    remark(&remarks, unarchived, "Jobs that the archive has no evidence on");
+    remark(&remarks, unarchived, "Jobs whose files are not on record in the archive");
     if (report->ledger.has_users_text)
         *APPEND(remarks.items, remarks.count) = xstrdup(
             "The saved jobs have columns that users write, in which one could make up a row.");

@@ -65,7 +65,9 @@ static char *joined(const char *list, char joint)
 static char *shown(const struct sheet *sheet, enum cell_kind kind, const struct cell *cell)
 {
     if (is_number(kind) && !cell->text)
-        return xstrdup(number_text(cell->number, kind == CELL_HOURS ? sheet->decimals : 0).text);
+        return xstrdup(
+            number_text(cell->number, kind == CELL_HOURS && cell->number > 0 ? sheet->decimals : 0)
+                .text);
     if (!cell->text || !cell->text[0])
         return xstrdup(cell->text && kind == CELL_KEY ? "-" : "");
     size_t more = 0;
