@@ -184,7 +184,8 @@ static int run(struct call *call)
 
     AUTO(report_free)
     struct report report = {.only_flagged = option_given(call, "flagged"),
-                            .selectors = &order.selectors};
+                            .selectors = &order.selectors,
+                            .settings = &call->settings};
     ledger_open(&report.ledger);
     int status = report_gather(&report, call, &order.wishes);
     if (status < 0)

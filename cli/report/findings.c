@@ -92,6 +92,19 @@ static char *why_judged(const struct report *report, const struct run *run, cons
                    purposes_of(&report->purposes, ledger, run->account));
 }
 
+static const char *exemption_of(const struct report *report, const struct run *run)
+{
+    const struct settings *settings = report->settings;
+    const struct ledger *ledger = &report->ledger;
+    name_id sum = evidence_file(&report->evidence, ledger, run, NULL).sum;
+    bool is_exempt =
+        settings &&
+        ((run->account && list_has(&settings->exempt_accounts, name_text(ledger, run->account))) ||
+         (run->user && list_has(&settings->exempt_users, name_text(ledger, run->user))) ||
+         (sum && list_has(&settings->exempt_sha256, name_text(ledger, sum))));
+    return is_exempt ? " The site has exempted this account, user or file." : "";
+}
+
 char *flag_reason(const struct report *report, const struct run *run, int flag)
 {
     static const char *const MEANINGS[FLAG_COUNT] = {
@@ -108,8 +121,9 @@ char *flag_reason(const struct report *report, const struct run *run, int flag)
     if (!(FLAG_BIT(flag) & RECOGNISED_FLAGS))
         return xstrdup(MEANINGS[flag]);
     if (!part)
-        return xprintf("A program was recognised as %s.", MEANINGS[flag]);
-    return xprintf("Its content is that of %s, %s (confidence %d%%).%s",
+        return xprintf("A program was recognised as %s.%s", MEANINGS[flag],
+                       exemption_of(report, run));
+    return xprintf("Its content is that of %s, %s (confidence %d%%).%s%s",
                    name_text(&report->ledger, part->label), MEANINGS[flag], part->confidence,
-                   run->is_running ? " The job was still running." : "");
+                   run->is_running ? " The job was still running." : "", exemption_of(report, run));
 }

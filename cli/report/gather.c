@@ -22,7 +22,7 @@ struct gathering {
 static void fall_short(struct gathering *gathering, const struct error *err)
 {
     gathering->status = failure(err);
-    ledger_note(&gathering->report->ledger, "Some jobs could not be read, and are missing.");
+    gathering->report->is_incomplete = true;
 }
 
 static int read_file_of_jobs(struct report *report, const char *path, struct error *err)

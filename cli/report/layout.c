@@ -68,6 +68,8 @@ int layout_from_header(struct layout *layout, const struct row_reader *reader, s
         struct place place = place_named(name);
         place.column = cells[place.column] ? COLUMN_COUNT : place.column;
         cells[place.column] = "";
+        if (place.column == COLUMN_JOB || place.column == COLUMN_RAW_JOB)
+            layout->job_place = i;
         layout->ends_in_text = place.writer != SLURM;
         /* With nothing that is read between them, it is all one which of two takes a piece. */
         bool is_users = place.writer == USER;

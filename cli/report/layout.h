@@ -18,7 +18,7 @@ struct pieces {
 
 struct layout {
     struct place *places;
-    size_t width;
+    size_t width, job_place;
     bool has_elapsed, ends_in_text;
     char *scratch;
     size_t scratch_size;

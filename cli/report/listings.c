@@ -67,6 +67,8 @@ static void print_sheet(const struct listing_of *listing, struct sheet *sheet,
            percent_text(sum->unknown.core, sum->all.core).text,
            percent_text(sum->unlabelled.core, sum->all.core).text);
     print_flag_counts(view);
+    if (view->report->is_incomplete)
+        puts(INCOMPLETE);
     AUTO(remarks_free) struct remarks remarks = remarks_on(view);
     for (size_t i = 0; i < remarks.count; i++)
         puts(remarks.items[i]);

@@ -150,6 +150,8 @@ void write_summary(const struct page *page)
          report->has_habits ? "There are too few earlier jobs to compare with."
                             : "Earlier jobs were not compared."},
     };
+    if (report->is_incomplete)
+        html(page->out, "<p class=\"question grave\">%s</p>\n", INCOMPLETE);
     write_lead(page);
     if (!page->now.count)
         return;

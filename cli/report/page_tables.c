@@ -161,6 +161,10 @@ void write_changes(const struct page *page)
         html(page->out,
              " <b>The saved jobs begin only on %s, so that period may be incomplete.</b>",
              time_text("%-d %B %Y", page->report->data_since).text);
+    const struct total *earlier = &page->earlier.sum;
+    if (earlier->unlabelled.core > earlier->all.core / 10)
+        html(page->out, " <b>Then %s were unlabelled, so an application may only seem new.</b>",
+             percent_text(earlier->unlabelled.core, earlier->all.core).text);
     html(page->out, "</p>\n<table><thead><tr><th>Application</th><th class=\"bars\"></th>"
                     "<th class=\"n\">Before</th><th class=\"n\">Now</th>"
                     "<th class=\"n\">Change</th><th></th></tr></thead>\n");

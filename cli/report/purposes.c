@@ -95,11 +95,11 @@ static void add_item(struct grant *grant, struct ledger *ledger, char *item, con
         name_id name = name_typed(ledger, word);
         if (name)
             add_name(grant, ledger, name);
-        if (name && !is_known(ledger, name))
+        if (!is_known(ledger, name))
             ledger_note(ledger,
                         "%s: no job or model has an application or category \"%s\". If it is "
                         "misspelt, jobs may wrongly be off-purpose.",
-                        where, name_text(ledger, name));
+                        where, word);
     }
 }
 

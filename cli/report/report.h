@@ -4,6 +4,7 @@
 #include "cli/report/habits.h"
 #include "cli/report/purposes.h"
 #include "cli/report/selectors.h"
+#include "common/base/settings.h"
 
 struct report {
     struct ledger ledger;
@@ -13,9 +14,13 @@ struct report {
     struct period period, previous; /* the second is empty unless it is shown */
     time_t data_since;              /* no job before this was looked for, or saved */
     bool has_habits;                /* they were judged */
+    bool is_incomplete;             /* some rows or files could not be read */
     bool only_flagged;
     const struct selectors *selectors;
+    const struct settings *settings; /* may be NULL */
 };
+
+#define INCOMPLETE "Some jobs could not be read, and are missing."
 
 void report_free(struct report *report);
 

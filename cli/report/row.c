@@ -63,6 +63,16 @@ static int bad_cell(const char *const cells[], enum field column, const char *ex
                 expected);
 }
 
+static const char *text_of(const char *const cells[], enum field column)
+{
+    return cells[column] ?: "";
+}
+
+static bool has_comment(const char *const cells[])
+{
+    return *text_of(cells, COLUMN_ADMIN_COMMENT) || *text_of(cells, COLUMN_SYSTEM_COMMENT);
+}
+
 static int read_id(const char *const cells[], struct run *run, struct error *err)
 {
     enum field column = cells[COLUMN_JOB] ? COLUMN_JOB : COLUMN_RAW_JOB;
@@ -78,6 +88,10 @@ static int read_id(const char *const cells[], struct run *run, struct error *err
     }
     if (first == NO_NUMBER || second == NO_NUMBER || (*rest && *rest != '.'))
         return bad_cell(cells, column, "a job's id", err);
+    /* No step has a comment. */
+    if (*rest && has_comment(cells))
+        return bad_cell(cells, column, "a job's id; a spreadsheet may have added the decimals",
+                        err);
     run->job = joint == '+' ? first + second : first;
     run->task = joint == '_' ? second : NO_NUMBER;
     run->leader = joint == '+' ? first : NO_NUMBER;
@@ -202,8 +216,8 @@ static int read_size(const char *const cells[], struct run *run, struct error *e
         return read_tres(cells[COLUMN_TRES], run)
                    ? 1
                    : bad_cell(cells, COLUMN_TRES, "a list such as cpu=4,gres/gpu=1", err);
-    /* It was cancelled while it waited. */
-    if (cells[COLUMN_TRES] && !run->seconds)
+    /* It was cancelled while it waited, or another cluster of a federation ran it. */
+    if (cells[COLUMN_TRES] && (!run->seconds || !has_comment(cells)))
         return 0;
     enum field column = cells[COLUMN_CPUS] ? COLUMN_CPUS : COLUMN_NCPUS;
     if (!cells[column])
@@ -211,11 +225,6 @@ static int read_size(const char *const cells[], struct run *run, struct error *e
     run->cpus = whole_number(cells[column]);
     return run->cpus == NO_NUMBER ? bad_cell(cells, column, "a plain whole number", err)
                                   : run->cpus > 0;
-}
-
-static const char *text_of(const char *const cells[], enum field column)
-{
-    return cells[column] ?: "";
 }
 
 static bool is_selected(const struct selectors *selectors, const char *const cells[],

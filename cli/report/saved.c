@@ -1,6 +1,7 @@
 #include "cli/report/saved.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "cli/report/layout.h"
@@ -105,11 +106,20 @@ static size_t pieces_in(const struct reading *reading, const char *line)
     return count;
 }
 
+/* Whether a line with enough pieces could be a row by itself. */
+static bool has_job_id(const struct reading *reading, const char *line)
+{
+    for (size_t i = 0; i < reading->layout.job_place; i++)
+        line = strstr(line, reading->separator) + strlen(reading->separator);
+    return isdigit((unsigned char)line[strspn(line, " ")]);
+}
+
 static void take_plain_line(struct reading *reading, const char *line)
 {
     size_t width = reading->layout.width, count = pieces_in(reading, line);
-    bool goes_on = reading->count >= width ? count == 1 && reading->layout.ends_in_text
-                                           : reading->count && count < width;
+    bool goes_on = reading->count >= width
+                       ? count == 1 && reading->layout.ends_in_text
+                       : reading->count && (count < width || !has_job_id(reading, line));
     if (!goes_on)
         end_row(reading);
     split_line(reading, line, goes_on);

@@ -30,6 +30,7 @@ $HEADER
 5|d|chem|u2|main|2025-02-05T00:00:00|Unknown|7200|cpu=3||
 6|c|chem|u2|main|2025-02-06T00:00:00|2025-02-06T01:00:00|3600|cpu=8|$(label xmrig:0.97 miner,later)|
 7|c|chem|u2|main|None|2025-02-06T01:00:00|0|||
+8|c|chem|u2|main|2025-02-06T00:00:00|2025-02-06T01:00:00|3600|||
 END
 }
 
@@ -87,7 +88,7 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
 
 @test "what a user writes is never taken for a label" {
     forged=$(label gromacs:1.00) real=$(label xmrig:0.97 miner)
-    printf 'JobID|JobName|AdminComment|Elapsed|NCPUS\n1|a|%s|%s|01:00:00|1\n2|two\nlines|%s|01:00:00|1\n' "$forged" "$real" "$real" >name.txt
+    printf 'JobID|JobName|AdminComment|Elapsed|NCPUS\n1|a|%s|%s|01:00:00|1\n2|two\nli|n|es|%s|01:00:00|1\n' "$forged" "$real" "$real" >name.txt
     like "$(rows name.txt)" 'xmrig:2:2:0 .*'
     printf 'JobID|Elapsed|NCPUS|AdminComment|Comment\n1|01:00:00|1||%s\n2|01:00:00|1|%s|a|%s\n%s\n' "$forged" "$real" "$forged" "$forged" >comment.txt
     like "$(rows comment.txt)" 'xmrig:1:1:0 unknown:0:0:0 unlabelled:1:1:0'
@@ -101,7 +102,9 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     like "$stderr" 'jobident: bad.txt:4: Start is "2025-02-30T00:00:00", .*; 1 row is left out'
     like "$output" '5 jobs.*could not be read.*'
     head -c -60 <(head -n 2 jobs.txt) >cut.txt
-    refuses 1 'cut.txt:2: 10 cells, but the header has 11.*|cut.txt:2: 9 cells.*' report cut.txt
+    refuses 1 'cut.txt:2: 9 cells, but the header has 11.*' report cut.txt
+    sed -n '1p; 2s/^1/1.0/p' jobs.txt >decimals.txt
+    refuses 1 'decimals.txt:2: JobID is "1.0", .*spreadsheet.*' report decimals.txt
     printf 'JobID    JobName\n-------- -------\n' >plain.txt
     refuses 1 'plain.txt: no header with a JobID column.*sacct -P.*' report plain.txt
     printf 'JobID|Elapsed|NCPUS|Comment\n' >unlabelled.txt
@@ -128,6 +131,13 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     jobident report --by account,user --prometheus odd.txt >odd.prom
     promtool check metrics <odd.prom
     grep -qxF 'jobident_report_core_seconds{account="=1+1;@x",user="a\"\\\\x1b[2J\\xff"} 3600.00' odd.prom
+}
+
+@test "a miner that still runs is flagged at once, and a site's exemption is told" {
+    echo "$HEADER"$'\n''1|c|lab|u|p|1735689600|Unknown|3600|cpu=2|jobident[static=xmrig:0.97 dynamic=none:running nodes=0/1 flags=miner]|' >running.txt
+    like "$(rows running.txt)" 'xmrig:1:0:0 unknown:0:0:0 unlabelled:1:2:0'
+    like "$(jobident report --flagged --json running.txt | jq -r '.reasons[]')" '.*xmrig.*97%.* still running\.'
+    like "$(jobident report --flagged --set exempt_accounts=lab running.txt)" '.*The site has exempted.*'
 }
 
 @test "categories come from the shipped model where the site's is out of reach" {

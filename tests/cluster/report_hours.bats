@@ -22,8 +22,7 @@ is_running() {
 }
 
 all_are_labelled() {
-    ! in_cluster sacct -nPXDa -o JobID,AdminComment | grep -v "^$STAYS|" | grep -v 'nodes=[1-9]' >/dev/null &&
-        [ "$(in_cluster squeue -h -o %j)" = stays ]
+    [ "$(in_cluster sacct -nPXDa -o AdminComment | grep -c 'nodes=[1-9]')" = 9 ]
 }
 
 # restrict LINE: adds to slurmdbd.conf.
@@ -112,6 +111,7 @@ seconds_in() {
 
 @test "the archive adds the files, and the families are those of jobident families" {
     like "$(report -j "$MINER" --flagged --json --archive "$CLUSTER/archive" | jq -r '.path + " " + .sha256')" "$PWD/a.out $(sum_of a.out)"
+    in_cluster sacct -aXDP -o JobID,Start,AdminComment
     run -0 report --unknown --json --set "archive_dir=$CLUSTER/archive"
     like "$(jq -r '[.family, .jobs, .builds, .accounts[], (.paths | sort[])] | join(" ")' <<<"$output")" \
         "$(jobident families --json "$CLUSTER/archive" | jq -r .family) 4 2 physics $PWD/own-code $PWD/rebuilt-code"
