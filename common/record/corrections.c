@@ -44,7 +44,11 @@ static bool has_sound_label(json_object *correction)
 static int take_line(void *context, const char *text, struct error *err)
 {
     struct corrections *corrections = context;
-    AUTO_JSON json_object *line = json_tokener_parse(text);
+    /* Strictly, or a second correction on the line would be passed over. */
+    json_tokener *tokener = json_tokener_new();
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    AUTO_JSON json_object *line = json_tokener_parse_ex(tokener, text, -1);
+    json_tokener_free(tokener);
     if (json_number(line, "format") < 1)
         return fail(err, "damaged, or not written by jobident correct; mend or remove the line");
     if (json_check_format(line, CORRECTIONS_FORMAT, err) < 0)

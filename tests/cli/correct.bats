@@ -64,7 +64,7 @@ ids_of() {
     done
     [ ! -e jobident-corrections.jsonl ]
     SUDO_USER=carol jobident correct 1 wavesim --category CFD --reason 'asked Alice'
-    who=$([ "$(id -u)" = 0 ] && echo carol || id -un)
+    who=$([ "$(id -u)" = 0 ] && echo carol || id -un 2>/dev/null || true)
     like "$(jobident correct --list)" "Correction 1 \(family\): from unknown to wavesim \(cfd\), by $who at 20[^ ]*: asked Alice"
     like "$(jobident explain 2)" '.*Correction 1 .*until jobident annotate --relabel has run.'
     like "$(stat -c %a jobident-corrections.jsonl)" 640
@@ -125,6 +125,9 @@ ids_of() {
     listed=$(jobident correct --list)
     sed -i '1s/^/\xef\xbb\xbf/; s/$/\r\n/' jobident-corrections.jsonl
     [ "$(jobident correct --list)" = "$listed" ]
+    { tr -d '\n' <jobident-corrections.jsonl && echo '{"format":1,"undo":1}'; } >joined
+    run -1 command jobident correct --list --set corrections_file=joined
+    like "$output" 'jobident: joined:1: damaged.*'
     echo '{"format":1,"und' >>jobident-corrections.jsonl
     refuses 1 '.*jobident-corrections.jsonl:3: damaged.*' correct 2 x
     refuses 1 '.*jobident-corrections.jsonl:3: damaged.*' train static --from-corrections
