@@ -73,7 +73,7 @@ $(COMMANDS) $(HELPERS):
 $(PLUGIN): $(call objects,spank/*.c) $(COMMON) spank/exports.map
 	@mkdir -p $(@D)
 	@echo "  LD  $@"
-	@$(LINK) -shared -Wl,-z,nodelete,--version-script=spank/exports.map $(filter-out %.map,$^) $(PLUGIN_INIH) -ldl
+	@$(LINK) -shared -Wl,--version-script=spank/exports.map $(filter-out %.map,$^) $(PLUGIN_INIH) -ldl
 
 $(BUILD)/share/jobident/%.model: models/%.model
 	@mkdir -p $(@D)

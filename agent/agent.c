@@ -267,18 +267,20 @@ static void wait_until(const struct agent *agent, double time)
     const struct perf *perf = agent->watcher.perf;
     int sources[] = {agent->spool_changes,
                      agent->child_signals,
-                     agent->tasks.epoll,
                      agent->peers.epoll,
                      agent->errands.arrivals,
                      agent->upkeep.changes,
+                     agent->tasks.epoll,
                      perf ? perf_descriptor(perf) : -1};
     struct pollfd waits[LANES + COUNT(sources)];
     for (size_t i = 0; i < COUNT(waits); i++)
         waits[i] =
             (struct pollfd){.fd = i < LANES ? agent->examiner.lanes[i].channel : sources[i - LANES],
                             .events = POLLIN};
-    /* At first the events, which stand last, are left to gather. */
-    if (poll(waits, COUNT(waits) - 1,
+    /* At first the events, which stand last, are left to gather. So are tasks that wait for
+     * nothing. */
+    size_t patient = stops_jobs(&agent->node->settings) ? 1 : 2;
+    if (poll(waits, COUNT(waits) - patient,
              milliseconds_until(fmin(time, monotonic_now() + SHORTEST_ROUND))) == 0)
         poll(waits, COUNT(waits), milliseconds_until(time));
 }
@@ -338,7 +340,7 @@ enum agent_end agent_run(struct node *node, struct error *err)
     reload_settings(node);
     if (open_sources(agent, err) < 0)
         return AGENT_FAILED;
-    upkeep_init(&agent->upkeep, node);
+    upkeep_init(&agent->upkeep);
     watcher_init(&agent->watcher, node, &agent->jobs);
     read_spool(agent);
     close(AGENT_READY);

@@ -85,7 +85,8 @@ struct file *files_add_handle(struct files *files, int handle, bool is_busy)
                      take_descriptor(&owned), 0, is_busy);
     if (!file)
         return NULL;
-    file->modified = (struct timespec){status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec};
+    struct timespec modified = {status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec};
+    file->first_seen = (struct file_times){id.stamp, nanoseconds_of(modified)};
     /* Some FUSE file systems count no links at all. */
     file->is_fileless = status.stx_nlink == 0 && strstr(path, " (deleted)");
     return file;
@@ -175,6 +176,7 @@ bool file_needs_retry(const struct file *file, double pause, double now)
 
 void files_retry(struct files *files, struct file *file, int handle)
 {
+    file->first_seen = (struct file_times){0};
     file->handle = handle;
     file->handle_is_root = false;
     file->is_examined = false;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "agent/examination.h"
+#include "common/node/task_message.h"
 
 enum { MOST_FILES = 4096, MOST_ANCESTORS = 4 };
 
@@ -34,8 +35,8 @@ struct file {
     struct file_id id;
     bool is_library;
     char *path;
-    double used_at;           /* wall time */
-    struct timespec modified; /* when it was first seen; only with a handle of the file itself */
+    double used_at;               /* wall time */
+    struct file_times first_seen; /* only with a handle of the file itself */
     /* O_PATH, until the file is examined: of the file, else of the root that `path` starts from,
      * else -1. */
     int handle;

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/fsuid.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
@@ -13,6 +14,7 @@
 #include "agent/children.h"
 #include "agent/evidence.h"
 #include "agent/procfs.h"
+#include "agent/proxy.h"
 #include "common/base/clock.h"
 #include "common/base/install.h"
 #include "common/base/text.h"
@@ -46,28 +48,44 @@ static int open_as(const struct credentials *user, int directory, const char *pa
     return fd;
 }
 
-/* Overlay file systems may report an inode with other high bits than the kernel's record has. A
- * descriptor keeps the file, but not its contents once its process has ended. */
+/* A descriptor keeps the file, but its contents only while a process runs it. Deleting it is a
+ * change too, and no reason for doubt. */
+static bool is_unchanged(const struct open_request *request, const struct stat *status)
+{
+    const struct file_times *seen = &request->first_seen;
+    if (!seen->changed || seen->changed == nanoseconds_of(status->st_ctim) ||
+        (!status->st_nlink && seen->modified == nanoseconds_of(status->st_mtim)))
+        return true;
+    AUTO_CLOSE int running = proc_open_executable(request->used_by);
+    return handle_has_inode(running, status->st_ino);
+}
+
+/* Overlay file systems may report an inode with other high bits than the kernel's record has. */
 static bool is_what_ran(const struct open_request *request, const struct stat *status)
 {
     if (!request->by_path)
-        return !request->modified.tv_sec ||
-               memcmp(&request->modified, &status->st_mtim, sizeof status->st_mtim) == 0;
+        return is_unchanged(request, status);
     return (uint32_t)status->st_ino == (uint32_t)request->inode &&
            seconds_of(status->st_ctim) <= request->used_at;
 }
 
-/* After a failure, errno is ENOENT where the file that ran is no more. */
+/* After a failure, errno is ENOENT where the file that ran is no more. Where it must be read
+ * through a proxy, the handle stays as it came. */
 static int locate(const struct open_request *request, int *handle, struct stat *status,
-                  struct error *err)
+                  bool *needs_proxy, struct error *err)
 {
-    if (request->by_path) {
-        AUTO_CLOSE int root = take_descriptor(handle);
-        const char *path = request->path.text;
-        *handle = open_as(&request->user, root, path + (root >= 0 ? strspn(path, "/") : 0),
-                          O_PATH | O_CLOEXEC);
+    const char *path = request->path.text + (*handle >= 0 ? strspn(request->path.text, "/") : 0);
+    AUTO_CLOSE int file =
+        request->by_path ? open_as(&request->user, *handle, path, O_PATH | O_CLOEXEC) : -1;
+    bool opened =
+        (file >= 0 || !request->by_path) && fstat(request->by_path ? file : *handle, status) == 0;
+    *needs_proxy = !opened && errno == EACCES && geteuid() == 0;
+    if (*needs_proxy) {
+        opened = proxy_read(request, *handle, status, -1) == 0;
+    } else if (opened && request->by_path) {
+        close_descriptor(handle);
+        *handle = take_descriptor(&file);
     }
-    bool opened = *handle >= 0 && fstat(*handle, status) == 0;
     int cause = opened || errno == ENOTDIR || errno == ELOOP ? ENOENT : errno;
     if (opened && S_ISREG(status->st_mode) && is_what_ran(request, status))
         return 0;
@@ -75,6 +93,17 @@ static int locate(const struct open_request *request, int *handle, struct stat *
               cause == ENOENT ? "gone or changed before it could be read" : strerror(cause));
     errno = cause;
     return -1;
+}
+
+static int open_copy(const struct open_request *request, int handle, const struct stat *located)
+{
+    AUTO_CLOSE int copy = memfd_create("copy", MFD_CLOEXEC);
+    struct stat status;
+    if (copy < 0 || proxy_read(request, handle, &status, copy) < 0)
+        return -1;
+    struct file_state before = file_state_of(located), after = file_state_of(&status);
+    errno = ESTALE;
+    return memcmp(&before, &after, sizeof before) == 0 ? take_descriptor(&copy) : -1;
 }
 
 /* Root can read what the user may only run, and the user what lies on a root_squash mount. */
@@ -178,7 +207,8 @@ static struct examination examine_file(struct opener *opener, const struct open_
 {
     struct error err;
     struct stat status;
-    if (locate(request, handle, &status, &err) < 0) {
+    bool needs_proxy;
+    if (locate(request, handle, &status, &needs_proxy, &err) < 0) {
         bool is_gone = errno == ENOENT && !request->is_library;
         struct examination unread = examination_failed(err.text);
         unread.finding.part.verdict.traits = is_gone ? FLAG_BIT(FLAG_FILELESS) : 0;
@@ -188,9 +218,11 @@ static struct examination examine_file(struct opener *opener, const struct open_
     struct examination result;
     struct cache_key own_key = key;
     own_key.only_for = (uint64_t)request->user.uid + 1;
-    if (cache_find(opener->node, &key, &result) || cache_find(opener->node, &own_key, &result))
+    if ((!needs_proxy && cache_find(opener->node, &key, &result)) ||
+        cache_find(opener->node, &own_key, &result))
         return result;
-    AUTO_CLOSE int fd = open_to_read(request, *handle);
+    AUTO_CLOSE int fd =
+        needs_proxy ? open_copy(request, *handle, &status) : open_to_read(request, *handle);
     if (fd < 0) {
         error_set(&err, "cannot read: %m");
         return examination_failed(err.text);
@@ -204,7 +236,7 @@ static struct examination examine_file(struct opener *opener, const struct open_
         result = ask_worker(opener, &work, fd);
     /* Each job brings a script of its own, and a problem may pass. */
     if (result.finding.kind != FOUND_SCRIPT && !result.finding.problem[0] && status.st_nlink) {
-        cache_store(opener->node, is_on_fuse(fd) ? &own_key : &key, &result);
+        cache_store(opener->node, needs_proxy || is_on_fuse(fd) ? &own_key : &key, &result);
         if (opener->stores++ % STORES_BETWEEN_PRUNES == 0)
             cache_prune(opener->node);
     }

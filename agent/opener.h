@@ -15,8 +15,9 @@ struct open_request {
     struct credentials user;
     bool is_library, by_path;
     uint64_t inode;
-    double used_at;           /* wall time */
-    struct timespec modified; /* if not 0, a file that has been written since is not what ran */
+    double used_at;               /* wall time */
+    struct file_times first_seen; /* or zeroes */
+    pid_t used_by;                /* the process that it was first seen in, or 0 */
     pid_t unpacked_in; /* if not 0, the file is packed, and this process's memory is wanted */
     bool is_fileless;  /* it has no name in any directory */
     bool wants_evidence;

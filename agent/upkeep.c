@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 #include <sys/inotify.h>
 
 #include "common/base/install.h"
@@ -12,13 +13,10 @@
 static const double DISK_PAUSE = 5, SETTLING = 1, LONGEST_SETTLING = 10,
                     LONGEST_AUDIT_PAUSE = 86400;
 
-void upkeep_init(struct upkeep *upkeep, const struct node *node)
+void upkeep_init(struct upkeep *upkeep)
 {
     *upkeep = (struct upkeep){.changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
                               .program_due = INFINITY};
-    struct error ignored;
-    notes_prepare(node->name, &ignored);
-    inotify_add_watch(upkeep->changes, notes_path(node->name, MISSED_NOTES).text, IN_CREATE);
     inotify_add_watch(upkeep->changes, installed_program("").text,
                       IN_MOVED_TO | IN_MOVED_FROM | IN_CLOSE_WRITE | IN_DELETE);
 }
@@ -26,7 +24,7 @@ void upkeep_init(struct upkeep *upkeep, const struct node *node)
 /* Gives whether none is left. */
 static bool mark_missed_epilogs(struct node *node)
 {
-    struct path directory = notes_path(node->name, MISSED_NOTES);
+    struct path directory = missed_epilogs(node);
     AUTO(listing_free) struct listing notes = list_directory(directory.text);
     if (notes.count)
         reload_settings(node);
@@ -50,6 +48,11 @@ static bool program_is_unlinked(void)
 
 double upkeep_tend(struct upkeep *upkeep, struct node *node, double now)
 {
+    if (strcmp(upkeep->notes_dir.text, node->notes_dir.text) != 0) {
+        upkeep->notes_dir = node->notes_dir;
+        inotify_add_watch(upkeep->changes, missed_epilogs(node).text, IN_CREATE);
+        upkeep->missed_due = now;
+    }
     for (char events[4096]; read(upkeep->changes, events, sizeof events) > 0;) {
         upkeep->missed_due = fmin(upkeep->missed_due, now + SETTLING);
         upkeep->program_due = now + SETTLING;

@@ -5,12 +5,13 @@
 #include "agent/job.h"
 
 struct upkeep {
-    int changes; /* readable when there is something to look at */
+    int changes;           /* readable when there is something to look at */
+    struct path notes_dir; /* the one that it watches */
     double missed_due, program_due;
     double program_changed_at; /* or 0 */
 };
 
-void upkeep_init(struct upkeep *upkeep, const struct node *node);
+void upkeep_init(struct upkeep *upkeep);
 
 /* Marks the spool for missed epilogs. Gives the time of its next work, or INFINITY. */
 double upkeep_tend(struct upkeep *upkeep, struct node *node, double now);

@@ -57,6 +57,9 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct announcem
     checkpoint_note_task(process);
     struct file *file = files_add_handle(&job->programs.files, take_descriptor(&task->executable),
                                          message->awaits_reply);
+    /* It may have been overwritten while the message waited. */
+    if (file && !file->is_examined && message->executable.changed)
+        file->first_seen = message->executable;
     process->program = programs_of_executable(&job->programs, file);
     if (file && task->reply >= 0) {
         process->reply = take_descriptor(&task->reply);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
@@ -16,18 +17,30 @@
 static const double SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
 /* So many nodes of one job send to its writer in a second. */
 static const double SENDERS_PER_SECOND = 500;
-enum { LIKELY_WRITERS = 8 };
+enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32, LONGEST_SENDING = 120 };
 
 static struct path entry_name_of(json_object *summary)
 {
     return path_of("%.0f-%.0f", json_number(summary, "job"), json_number(summary, "ended") * 1000);
 }
 
-static int send_to(const struct node *node, const char *nodes, json_object *message,
-                   struct error *err)
+/* In a child, since a dead node costs libslurm's time-out twice over. What doesn't arrive is not
+ * acknowledged, and so is sent again. */
+static void send_to(const struct node *node, const char *nodes, json_object *message,
+                    bool complains)
 {
+    static pid_t senders[MOST_SENDERS];
+    pid_t *sender = senders;
+    while (sender<senders + MOST_SENDERS && * sender> 0 && waitpid(*sender, NULL, WNOHANG) == 0)
+        sender++;
+    if (sender == senders + MOST_SENDERS || (*sender = fork()) != 0)
+        return;
+    alarm(LONGEST_SENDING);
     struct path socket = path_of("%s/" PEERS_SOCKET, node->settings.state_dir.text);
-    return forward_to_nodes(nodes, socket.text, json_line(message), err);
+    struct error err;
+    if (forward_to_nodes(nodes, socket.text, json_line(message), &err) < 0 && complains)
+        log_problem(node, "%s", err.text);
+    _exit(0);
 }
 
 int file_summary(const struct node *node, json_object *summary, struct error *err)
@@ -56,8 +69,8 @@ bool pass_on(const struct node *node, json_object *summary, const char *nodes, b
     AUTO_JSON json_object *copy = NULL;
     if (json_member(summary, "lost") || json_object_deep_copy(summary, &copy, NULL) < 0)
         return false;
-    json_object *tried = json_member(copy, "tried");
-    tried = json_object_is_type(tried, json_type_object) ? tried : json_add_object(copy, "tried");
+    json_object *tried = json_member(copy, "passed");
+    tried = json_object_is_type(tried, json_type_object) ? tried : json_add_object(copy, "passed");
     if (json_member(tried, node->name))
         return false;
     if (seeks_writer)
@@ -78,23 +91,30 @@ bool pass_on(const struct node *node, json_object *summary, const char *nodes, b
 }
 
 /* To be freed; NULL for this node, at which the turn ends at the latest. */
-static char *writer_of(const struct node *node, const char *nodes, double silence)
+static char *writer_of(const struct node *node, json_object *summary)
 {
-    char *writer = NULL;
-    for (size_t turn = 0; (double)turn * node->settings.takeover_wait <= silence; turn++) {
-        free(writer);
-        writer = nodelist_at(nodes, turn);
-        if (!writer || strcmp(writer, node->name) == 0) {
-            free(writer);
-            return NULL;
-        }
-    }
-    return writer;
+    char *writer = nodelist_at(json_text(summary, "job_nodes"),
+                               (size_t)fmin(fmax(0, json_number(summary, "turn")), 1e6));
+    if (writer && strcmp(writer, node->name) != 0)
+        return writer;
+    free(writer);
+    return NULL;
 }
 
-/* Gives the seconds until the next try, or INFINITY once it has left the outbox. `silent` has the
- * nodes that this pass has failed to reach, each of which may have cost a time-out. */
-static double deliver(const struct node *node, const char *path, json_object *silent)
+/* Only a node that has been tried loses its turn, so that all senders come to the same next one. */
+static void note_try(const struct node *node, const char *path, json_object *summary, double age)
+{
+    bool is_first = !json_member(summary, "tried_since");
+    if (!is_first && age < json_number(summary, "tried_since") + node->settings.takeover_wait)
+        return;
+    json_increase(summary, "turn", !is_first, 0);
+    json_set_number(summary, "tried_since", age, 3);
+    struct error ignored;
+    json_save(path, summary, &ignored);
+}
+
+/* Gives the seconds until the next try, or INFINITY once it has left the outbox. */
+static double deliver(const struct node *node, const char *path)
 {
     struct error err;
     AUTO_JSON json_object *summary = json_load(path, SPOOL_FORMAT, &err);
@@ -106,38 +126,41 @@ static double deliver(const struct node *node, const char *path, json_object *si
         unlink(path);
         return INFINITY;
     }
-    AUTO_FREE char *nodes = xstrdup(json_text(summary, "job_nodes"));
-    json_object_object_del(summary, "job_nodes");
-    if (!nodes[0])
-        json_object_object_add(summary, "unplaced", json_object_new_boolean(true));
-    /* Time spent waiting for the metrics is not the writer's silence. */
+    size_t nodes = nodelist_count(json_text(summary, "job_nodes"));
     double silence = fmax(0, age - json_number(summary, "summarised_after"));
-    AUTO_FREE char *writer = writer_of(node, nodes, silence);
     /* The jitter keeps the nodes of a large job from trying all at once. */
-    double spread = (double)nodelist_count(nodes) / SENDERS_PER_SECOND;
+    double spread = (double)nodes / SENDERS_PER_SECOND;
     double pause =
         fmin(fmax(silence / 2, SHORTEST_PAUSE + spread), LONGEST_PAUSE) * (1 + chance / 2);
-    double turn = spread * fmod(json_number(summary, "uptime") * 997 + getpid() / 991.0, 1);
-    if (writer && silence < turn)
-        return turn - silence;
-    if (writer && json_member(silent, writer))
-        return pause;
+    AUTO_FREE char *writer = writer_of(node, summary);
+    double delay = spread * fmod(json_number(summary, "uptime") * 997 + getpid() / 991.0, 1);
+    if (writer && silence < delay)
+        return delay - silence;
+    if (writer && silence >= SHORTEST_PAUSE) {
+        note_try(node, path, summary, age);
+        free(writer);
+        writer = writer_of(node, summary);
+    }
+    static const char *const OURS_ALONE[] = {"job_nodes", "turn", "tried_since"};
+    for (size_t i = 0; i < COUNT(OURS_ALONE); i++)
+        json_object_object_del(summary, OURS_ALONE[i]);
+    if (!nodes)
+        json_object_object_add(summary, "unplaced", json_object_new_boolean(true));
     json_set_text(summary, "from", node->name);
-    json_set_number(summary, "age", age, 3);
-    if ((writer ? send_to(node, writer, summary, &err) : file_summary(node, summary, &err)) == 0)
-        return writer || unlink(path) < 0 ? pause : INFINITY;
-    if (writer)
-        json_set_integer(silent, writer, 1);
+    json_set_number(summary, "ended_by_now", wall_now() - summary_age(summary), 3);
     /* The first try may come before the writer's own epilog has started its agent. */
-    if (!writer || age > SHORTEST_PAUSE)
+    if (writer)
+        send_to(node, writer, summary, silence >= SHORTEST_PAUSE);
+    else if (file_summary(node, summary, &err) < 0)
         log_problem(node, "%s", err.text);
+    else if (unlink(path) == 0)
+        return INFINITY;
     return pause;
 }
 
 double deliver_outbox(const struct node *node)
 {
     AUTO(listing_free) struct listing outbox = spool_list(node, OUTBOX);
-    AUTO_JSON json_object *silent = json_object_new_object();
     double next = INFINITY;
     for (size_t i = 0; i < outbox.count; i++) {
         struct path path = spool_path(node, OUTBOX, outbox.entries[i]->d_name);
@@ -147,7 +170,7 @@ double deliver_outbox(const struct node *node)
             continue;
         double wait = seconds_of(status.st_mtim) - wall_now();
         if (wait <= 0 || wait > 2 * LONGEST_PAUSE) {
-            wait = deliver(node, path.text, silent);
+            wait = deliver(node, path.text);
             if (isinf(wait))
                 continue;
             double due = wall_now() + wait;
@@ -179,9 +202,8 @@ static void acknowledge(const struct node *node, json_object *acknowledgement)
         fprintf(list, "%s%s", ftell(list) ? "," : "", sender);
     }
     fflush(list);
-    struct error err;
-    if (size && send_to(node, nodes, acknowledgement, &err) < 0)
-        log_problem(node, "%s", err.text);
+    if (size)
+        send_to(node, nodes, acknowledgement, true);
 }
 
 static int take_message(const struct node *node, const char *path, json_object *received,
@@ -197,8 +219,8 @@ static int take_message(const struct node *node, const char *path, json_object *
         take_acknowledgement(node, json_member(message, "received"));
         return 0;
     }
-    if (json_member(message, "age"))
-        summary_set_age(message, json_number(message, "age"));
+    if (json_member(message, "ended_by_now"))
+        summary_set_age(message, wall_now() - json_number(message, "ended_by_now"));
     if (file_summary(node, message, err) < 0)
         return -1;
     json_object *entries = json_member(received, sender);

@@ -5,11 +5,10 @@
 
 #include "common/base/clock.h"
 #include "common/node/node.h"
+#include "common/slurm/client.h"
 
 /* Between the controller's clock and a node's. */
 static const double CLOCK_SLACK = 5, WIDEST_GAP = 600;
-/* From a job's end in the controller to its epilog. */
-static const double EPILOG_DELAY = 60;
 
 double summary_age(json_object *summary)
 {
@@ -25,26 +24,44 @@ void summary_set_age(json_object *summary, double age)
     json_set_number(summary, "uptime", uptime_now() - age, 3);
 }
 
+static double gap_to(const struct job_row *row, double from, double to)
+{
+    return fmax(0, fmax((double)row->start - to, row->end ? from - (double)row->end : 0));
+}
+
+/* Of two runs that are equally near. A node that was cut off may hear of a run's end only during
+ * the next, so the start says more. A job that is resized goes on in a new row, which gets its
+ * label. */
+static bool fits_better(const struct job_row *row, const struct job_row *other, double began,
+                        double ended)
+{
+    double own = gap_to(row, began, began), others = gap_to(other, began, began);
+    if (own != others && !row->is_resized && !other->is_resized)
+        return own < others;
+    return !row->end || fabs((double)row->end - ended) < fabs((double)other->end - ended);
+}
+
 static const struct job_row *nearest_row(const struct job_rows *rows, json_object *summary,
                                          double began, double ended, bool waited)
 {
     const struct job_row *found = NULL;
     double gap = INFINITY;
     for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
-        if (row->job != json_number(summary, "job") || !row->start)
+        if (row->job != json_number(summary, "job") || !row->start ||
+            (row->is_whole && !nodelist_has(row->nodes, json_text(summary, "node"))))
             continue;
-        double before = row->end ? began - (double)row->end : 0;
-        double own_gap = fmax(0, fmax((double)row->start - ended, before));
-        bool ends_nearer =
-            found && fabs((double)row->end - ended) < fabs((double)found->end - ended);
-        if (own_gap < gap || (own_gap == gap && (ends_nearer || !row->end))) {
+        double own_gap = gap_to(row, began, ended);
+        if (!found || own_gap < gap || (own_gap == gap && fits_better(row, found, began, ended))) {
             found = row;
             gap = own_gap;
         }
     }
     if (!found || !found->is_final)
         return NULL;
-    return (waited ? gap <= WIDEST_GAP : found->is_whole && gap <= CLOCK_SLACK) ? found : NULL;
+    /* A job's next run may begin within seconds, and long before its row is there. Rows count whole
+     * seconds. */
+    bool is_near = json_number(summary, "restarts") > 0 ? gap < 1 : gap <= CLOCK_SLACK;
+    return (waited ? gap <= WIDEST_GAP : found->is_whole && is_near) ? found : NULL;
 }
 
 const struct job_row *row_of_summary(const struct job_rows *rows, json_object *summary, bool waited)
@@ -53,10 +70,9 @@ const struct job_row *row_of_summary(const struct job_rows *rows, json_object *s
     /* The clock has stepped since. It is right now, or slurmdbd would not have taken our
      * credential; but the controller's may have stepped too. */
     double by_now = wall_now() - summary_age(summary);
-    const struct job_row *row =
-        fabs(by_now - ended) > CLOCK_SLACK
-            ? nearest_row(rows, summary, by_now - EPILOG_DELAY, by_now, false)
-            : NULL;
+    const struct job_row *row = fabs(by_now - ended) > CLOCK_SLACK
+                                    ? nearest_row(rows, summary, by_now, by_now, waited)
+                                    : NULL;
     return row ? row
                : nearest_row(rows, summary, began > 0 ? fmin(began, ended) : ended, ended, waited);
 }

@@ -29,7 +29,8 @@ static int archive_record(const struct node *node, json_object *record, struct e
 {
     const struct settings *settings = &node->settings;
     struct path directory = for_node(&settings->archive_dir, node->name);
-    if (archive_prepare(directory.text, settings->archive_group, err) < 0 ||
+    if (check_trusted_if_squashed(directory.text, err) < 0 ||
+        archive_prepare(directory.text, settings->archive_group, err) < 0 ||
         check_trusted_if_squashed(directory.text, err) < 0)
         return fail_in(err, "archive_dir");
     /* Else the record would be appended again and again. */

@@ -22,6 +22,7 @@ static void add_place(json_object *summary, const char *entry)
     /* There is none where the job had no epilog here. */
     struct origin origin = spool_origin(entry);
     json_set_text(summary, "cluster", strsep(&rest, "\n") ?: origin.cluster);
+    json_set_integer(summary, "restarts", origin.restarts);
     json_set_text(summary, "job_nodes", strsep(&rest, "\n"));
     json_set_text(summary, "boot", strsep(&rest, "\n"));
     json_set_number(summary, "uptime", rest ? strtod(rest, NULL) : 0, 3);

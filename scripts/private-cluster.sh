@@ -134,7 +134,7 @@ boot() {
     chmod 600 munge.key
     munged -F -f --key-file="$dir/munge.key" --socket="$dir/run/munge" --pid-file="$dir/run/munge.pid" \
         --seed-file="$dir/munge.seed" >log/munged 2>&1 &
-    local database=(--no-defaults --datadir="$dir/database" --innodb-log-file-size=8M
+    local database=(--no-defaults --datadir="$dir/database" --tmpdir="$dir/run" --innodb-log-file-size=8M
         --innodb-flush-log-at-trx-commit=0 --debug-no-sync --loose-innodb-snapshot-isolation=OFF)
     mariadb-install-db "${database[@]}" --skip-test-db --auth-root-authentication-method=normal >log/mariadb 2>&1
     mariadbd "${database[@]}" --user="$(id -un)" --socket="$dir/run/mariadb" --bind-address=127.0.0.1 \

@@ -11,7 +11,7 @@ struct step {
     double verdict_wait; /* 0 unless a policy says stop */
 };
 
-/* Where a file system hangs, it gives up after a second, and the step is not watched. */
+/* Where a file system hangs, it gives up after two seconds, and the step is not watched. */
 void step_prepare(uint32_t job, int count, char **arguments);
 
 const struct step *this_step(void);

@@ -137,6 +137,10 @@ int slurm_spank_task_init(spank_t spank, int count, char **arguments)
     struct task_message message = message_about_job(spank);
     message.stepd = getppid();
     AUTO_CLOSE int executable = open_executable(spank);
+    struct stat status;
+    if (executable >= 0 && fstat(executable, &status) == 0)
+        message.executable =
+            (struct file_times){nanoseconds_of(status.st_ctim), nanoseconds_of(status.st_mtim)};
     message.awaits_reply = this_step()->verdict_wait > 0 && executable >= 0;
     if (channel_send(agent, &message, sizeof message, executable) == 0 && message.awaits_reply)
         obey_verdict();

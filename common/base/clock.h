@@ -1,11 +1,17 @@
 /* Times are seconds in a double. */
 #pragma once
 
+#include <stdint.h>
 #include <time.h>
 
 static inline double seconds_of(struct timespec time)
 {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static inline uint64_t nanoseconds_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
 /* For intervals and deadlines. */

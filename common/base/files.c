@@ -155,7 +155,7 @@ static int check_way(const char *path, bool trusts_nobody, struct error *err)
     struct path here = {""};
     if (path[0] != '/' && !getcwd(here.text, sizeof here.text))
         return fail(err, "%s: %m", path);
-    struct path way = path_of("%s/%s", here.text, path);
+    struct path way = path_of("%s%s%s", here.text, here.text[0] ? "/" : "", path);
     size_t end = 0;
     for (int links = 0; way.text[end + strspn(way.text + end, "/")];) {
         size_t start = end + strspn(way.text + end, "/");
@@ -187,7 +187,8 @@ int check_trusted(const char *path, struct error *err)
 
 int check_trusted_if_squashed(const char *path, struct error *err)
 {
-    return check_way(path, true, err);
+    errno = 0;
+    return check_way(path, true, err) < 0 && errno != ENOENT ? -1 : 0;
 }
 
 int check_trusted_file(int fd, const char *path, struct error *err)

@@ -45,7 +45,8 @@ int make_directory(const char *path, mode_t mode, struct error *err);
  * way to it. */
 int check_trusted(const char *path, struct error *err);
 
-/* The same for what root writes to a shared file system, which may make it nobody's. */
+/* The same for what root writes to a shared file system, which may make it nobody's. The end of the
+ * path may be missing. */
 int check_trusted_if_squashed(const char *path, struct error *err);
 
 /* That for an open file alone, whichever way it was reached. */

@@ -259,6 +259,11 @@ bool is_turned_off(const struct settings *settings)
            check_trusted(settings->off_file.text, &ignored) == 0;
 }
 
+bool stops_jobs(const struct settings *settings)
+{
+    return settings->on_miner == POLICY_STOP || settings->on_cracker == POLICY_STOP;
+}
+
 bool partition_is_watched(const struct settings *settings, const char *partition)
 {
     return !settings->partitions.text[0] || list_has(&settings->partitions, partition);

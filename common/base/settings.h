@@ -69,6 +69,9 @@ int settings_load_trusted(struct settings *settings, const char *origin, int cou
 /* Whether `off_file` exists. */
 bool is_turned_off(const struct settings *settings);
 
+/* Whether any policy says stop. */
+bool stops_jobs(const struct settings *settings);
+
 bool partition_is_watched(const struct settings *settings, const char *partition);
 
 /* Replaces each %n by `node`. */

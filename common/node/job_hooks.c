@@ -1,17 +1,14 @@
 #include "common/node/job_hooks.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <syslog.h>
 
 #include "common/base/scope.h"
 #include "common/node/launch.h"
 #include "common/node/notes.h"
 #include "common/node/spool.h"
+#include "common/node/timely.h"
 
 enum { HOOK_WAIT = 5 };
 
@@ -20,15 +17,13 @@ enum { HOOK_WAIT = 5 };
     snprintf(array, sizeof(array), "%.*s", (int)strcspn(value, "\n"), value)
 
 struct hook {
+    struct node *node;
     enum job_event event;
     uint32_t job;
     int count;
     char *const *arguments;
-};
-
-struct hook_result {
-    bool is_marked;
-    struct error err; /* "" where all went well */
+    bool is_marked, is_news; /* the second of the error */
+    struct error err;        /* "" where all went well */
 };
 
 static const char *variable(const char *name)
@@ -63,80 +58,63 @@ static bool is_ignored(const struct node *node, const struct hook *hook, const c
     return is_outside || (hook->event == JOB_ENDS && was_marked);
 }
 
-static void mark_spool(const struct hook *hook, struct hook_result *result)
+/* Gives whether nothing is left to mark. */
+static bool mark_spool(struct node *node, const struct hook *hook, struct error *err)
 {
-    struct node node;
-    struct error *err = &result->err;
-    if (node_take_name(&node, getenv("SLURMD_NODENAME"), err) < 0 ||
-        node_find_state(&node, hook->count, hook->arguments, err) < 0)
-        return;
-    bool must_end = hook->event == JOB_ENDS && spool_has_job(&node, hook->job);
+    bool must_end = hook->event == JOB_ENDS && spool_has_job(node, hook->job);
+    if (!must_end && is_turned_off(&node->settings))
+        return true;
+    if (spool_prepare(node, err) < 0 ||
+        (hook->arguments && node_save_arguments(node, hook->count, hook->arguments, err) < 0))
+        return false;
     struct origin origin = origin_of_environment();
-    result->is_marked = true;
-    if (!must_end && is_turned_off(&node.settings))
-        return;
-    result->is_marked = false;
-    if (spool_prepare(&node, err) < 0 ||
-        (hook->arguments && node_save_arguments(&node, hook->count, hook->arguments, err) < 0))
-        return;
-    result->is_marked = true;
-    if (!must_end && is_ignored(&node, hook, origin.partition))
-        return;
+    if (!must_end && is_ignored(node, hook, origin.partition))
+        return true;
 
     const char *nodes = getenv("SLURM_JOB_NODELIST") ?: variable("SLURM_NODELIST");
-    result->is_marked = (hook->event == JOB_STARTS
-                             ? spool_open_job(&node, hook->job, &origin, err)
-                             : spool_end_job(&node, hook->job, origin.cluster, nodes, err)) == 0;
+    int marked = hook->event == JOB_STARTS
+                     ? spool_open_job(node, hook->job, &origin, err)
+                     : spool_end_job(node, hook->job, origin.cluster, nodes, err);
     struct error cause;
-    if (agent_ensure(&node, &cause) < 0 && result->is_marked)
+    if (agent_ensure(node, &cause) < 0 && marked == 0)
         *err = cause;
+    return marked == 0;
 }
 
-/* In a child that can be left behind, since a file system that hangs must not hold the node. */
-static struct hook_result mark_in_time(const struct hook *hook)
+static void run_hook(void *state)
 {
-    struct hook_result result = {0};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0) {
-        error_set(&result.err, "cannot make a pipe: %m");
-        return result;
-    }
-    pid_t child = fork();
-    if (child == 0) {
-        /* slurmd may wait for the end of our output. */
-        int nothing = open("/dev/null", O_RDWR);
-        for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-            if (fd != ends[1])
-                dup2(nothing, fd);
-        mark_spool(hook, &result);
-        _exit(write_all(ends[1], &result, sizeof result) < 0);
-    }
-    close(ends[1]);
-    AUTO_CLOSE int answer = ends[0];
-    if (poll(&(struct pollfd){.fd = answer, .events = POLLIN}, 1, 1000 * HOOK_WAIT) == 1 &&
-        read(answer, &result, sizeof result) == sizeof result) {
-        waitpid(child, NULL, 0);
-        return result;
-    }
-    if (child > 0)
-        kill(child, SIGKILL);
-    error_set(&result.err, "state_dir or jobident.conf did not answer within %d s", HOOK_WAIT);
-    return result;
+    struct hook *hook = state;
+    struct node *node = hook->node;
+    bool has_state = node_find_state(node, hook->count, hook->arguments, &hook->err) == 0;
+    hook->is_marked = has_state && mark_spool(node, hook, &hook->err);
+    /* One that is not trusted must not be written to. */
+    struct error ignored;
+    if (hook->err.text[0] && (!has_state || check_trusted(node->state_dir.text, &ignored) < 0))
+        node->state_dir.text[0] = '\0';
+    hook->is_news = hook->err.text[0] && !problem_is_repeat(node, hook->err.text);
 }
 
 int job_hook(enum job_event event, int count, char *const arguments[], struct error *err)
 {
-    struct node node;
+    static struct node node;
     if (node_take_name(&node, getenv("SLURMD_NODENAME"), err) < 0)
         return -1;
-    struct hook hook = {event, spool_parse_name(variable("SLURM_JOB_ID")).job, count, arguments};
+    node_find_notes(&node, count, arguments);
+    struct hook hook = {.node = &node,
+                        .event = event,
+                        .job = spool_parse_name(variable("SLURM_JOB_ID")).job,
+                        .count = count,
+                        .arguments = arguments};
     if (!hook.job)
         return fail(err, "SLURM_JOB_ID holds no job; only slurmd should run this");
-    struct hook_result result = mark_in_time(&hook);
-    if (event == JOB_ENDS && !result.is_marked)
-        note_missed_epilog(node.name, hook.job);
-    *err = result.err;
-    return err->text[0] && !problem_is_repeat(node.name, "", err->text) ? -1 : 0;
+    if (!do_in_time(run_hook, &hook, sizeof hook, HOOK_WAIT)) {
+        error_set(&hook.err, "state_dir or jobident.conf did not answer within %d s", HOOK_WAIT);
+        hook.is_news = !problem_is_repeat(&node, hook.err.text);
+    }
+    if (event == JOB_ENDS && !hook.is_marked)
+        note_missed_epilog(&node, hook.job);
+    *err = hook.err;
+    return hook.is_news ? -1 : 0;
 }
 
 int job_hook_program(enum job_event event)

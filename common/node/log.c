@@ -29,8 +29,7 @@ static void write_line(const struct node *node, int priority, const char *format
 {
     char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, args);
-    if (priority == LOG_ERR &&
-        problem_is_repeat(node->name, node_path(node, "run/logged").text, message))
+    if (priority == LOG_ERR && problem_is_repeat(node, message))
         return;
     AUTO_FREE char *line = text_as_line(message);
     send_to_syslog(node, priority, line);

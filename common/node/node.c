@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include "common/base/scope.h"
+#include "common/base/small_hash.h"
 
 #define ARGUMENTS "run/arguments"
 
@@ -31,6 +32,14 @@ int node_find_state(struct node *node, int count, char *const arguments[], struc
     return 0;
 }
 
+void node_find_notes(struct node *node, int count, char *const arguments[])
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < count; i++)
+        hash = small_hash(hash, arguments[i], strlen(arguments[i]) + 1);
+    node->notes_dir = path_of("/run/jobident/%s-%08x", node->name, (unsigned)hash);
+}
+
 int node_from_command(struct node *node, int argc, char *const argv[], struct error *err)
 {
     if (argc != 3 || argv[1][0] != '/')
@@ -47,6 +56,7 @@ int node_reload(struct node *node, struct error *err)
     int count = 0;
     for (size_t at = 0; saved && at < size && count < MOST_ARGUMENTS; at += strlen(saved + at) + 1)
         arguments[count++] = saved + at;
+    node_find_notes(node, count, arguments);
     return settings_load_trusted(&node->settings, PLUGSTACK_LINE, count, arguments, err);
 }
 

@@ -28,6 +28,7 @@
 struct node {
     char name[NAME_SIZE];
     struct path state_dir; /* with the name filled in */
+    struct path notes_dir; /* see notes.h; "" until the plugin's arguments are known */
     struct settings settings;
 };
 
@@ -35,6 +36,10 @@ struct node {
  * is no failure here: the agent reports it. */
 int node_take_name(struct node *node, const char *name, struct error *err);
 int node_find_state(struct node *node, int count, char *const arguments[], struct error *err);
+
+/* Sets `notes_dir` without reading a file. The arguments are in it, since two clusters on one host
+ * may have nodes of one name. */
+void node_find_notes(struct node *node, int count, char *const arguments[]);
 
 /* In the agent and its children, which are called as PROGRAM STATE_DIR NODE. */
 int node_from_command(struct node *node, int argc, char *const argv[], struct error *err);

@@ -22,6 +22,11 @@ struct credentials {
     gid_t groups[MOST_GROUPS];
 };
 
+/* In nanoseconds. */
+struct file_times {
+    uint64_t changed, modified;
+};
+
 struct task_message {
     uint32_t version, job;
     double time; /* monotonic */
@@ -31,6 +36,7 @@ struct task_message {
     uint32_t is_allocation; /* no task, but the step that ssh sessions are adopted into */
     pid_t stepd;
     struct cgroup cgroup;
+    struct file_times executable; /* as the task found it, or zeroes */
 };
 
 /* `size` bytes have been read into it, and the rest is zeroes. */

@@ -111,6 +111,7 @@ static struct job_row row_of(const slurmdb_job_rec_t *record)
         .is_final = ended && record->end,
         .is_whole = record->partition && record->partition[0],
         .is_requeued = record->state & JOB_REQUEUE,
+        .is_resized = record->state & JOB_RESIZING,
         .node_count = record->alloc_nodes,
         .state = record->state,
         .uid = record->uid,

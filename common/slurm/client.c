@@ -36,6 +36,12 @@ size_t nodelist_count(const char *list)
     return hosts ? (size_t)slurm_hostlist_count(hosts) : 0;
 }
 
+bool nodelist_has(const char *list, const char *node)
+{
+    AUTO(release_hosts) slurm_hosts hosts = slurm_hostlist_create(list);
+    return hosts && slurm_hostlist_find(hosts, node) >= 0;
+}
+
 char *nodelist_at(const char *list, size_t index)
 {
     AUTO(release_hosts) slurm_hosts hosts = slurm_hostlist_create(list);

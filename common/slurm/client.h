@@ -17,6 +17,7 @@ char *cluster_name(struct error *err);
 void nodelist_visit(const char *list, void (*take)(void *context, const char *node), void *context);
 
 size_t nodelist_count(const char *list);
+bool nodelist_has(const char *list, const char *node);
 
 /* The node at `index` in a list such as n[1-4,7], to be freed, or NULL. */
 char *nodelist_at(const char *list, size_t index);

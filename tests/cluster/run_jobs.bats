@@ -104,7 +104,6 @@ ALIGN='bwa mem ../inputs/genome.fa ../inputs/few.fa'
 }
 
 @test "afterwards the spools are empty, nothing went wrong, and no node is drained" {
-    spools_are_empty() { [ -z "$(find "$CLUSTER"/state/*/spool -type f)" ]; }
     eventually spools_are_empty
     run -1 grep -v 'cannot reach the agent' <(grep -h error: "$CLUSTER"/state/*/jobident.log)
     no_node_is_drained

@@ -91,3 +91,7 @@ agent_of() {
 no_node_is_drained() {
     like "$(in_cluster sinfo -h -t drain,down -o %N)" ''
 }
+
+spools_are_empty() {
+    [ -z "$(find "$CLUSTER"/state/*/spool -type f)" ]
+}

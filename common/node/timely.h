@@ -1,0 +1,14 @@
+/* Work on files that must not hold up a job, even if their file system hangs. It is done in a
+ * child, which can be left behind. A thread would not do: slurmstepd's setuid() waits for all its
+ * threads.
+ *
+ * The plugin uses this, so nothing here ends the process.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `work` changes `state`, of at most PIPE_BUF bytes. Gives whether it finished within `seconds`;
+ * if not, `state` is as it was. */
+bool do_in_time(void (*work)(void *state), void *state, size_t size, int seconds);

@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# Our own processes and files fail. The job never notices, and its label comes or says what is missing.
+
+load ../support/faults
+
+setup_file() {
+    start_knowing_cluster
+}
+
+teardown() {
+    [ -z "${NO_CLUSTER:-}" ] || return 0
+    no_node_is_drained && eventually holds_no_users_file
+}
+
+reinstall() {
+    MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" prefix="$CLUSTER/usr" >/dev/null
+}
+
+# is_new_agent NODE OLD-PID
+is_new_agent() {
+    [[ $(agent_of "$1") =~ ^[0-9]+$ && $(agent_of "$1") != "$2" ]] && has_gone "$2"
+}
+
+@test "the agent is missing, and then back" {
+    mv "$CLUSTER/usr/libexec/jobident/jobident-agent" ../agent
+    job=$(start_job -w n1 './alpha 100' true)
+    finish_job "$job"
+    logged_once n1 'jobident-agent: No such file'
+    mv ../agent "$CLUSTER/usr/libexec/jobident/jobident-agent"
+    in_cluster srun -w n1 true
+    label_becomes "$job" "$NOTHING_KNOWN nodes=1/1\]"
+}
+
+@test "the agent is killed: what ran before, what runs and what starts later all count, once" {
+    job=$(start_job -w n1 './alpha 600; (sleep 2; exec ./beta 1200) &
+        true' 'wait; ./gamma 300')
+    eventually has_saved n1 "$job" beta
+    agent=$(agent_of n1)
+    in_cluster kill -KILL "$agent"
+    eventually is_new_agent n1 "$agent"
+    finish_job "$job"
+    label_becomes "$job" "$(named beta alpha gamma) nodes=1/1\]"
+    record_of "$job" | jq -e '.programs[0].cpu_seconds < 1.6 and .nodes[0].watch == "proc"'
+    logged_once n1 'the agent was killed by signal 9'
+}
+
+@test "its supervisor is killed too, so that only the epilog starts it again" {
+    job=$(start_job -w n1 './alpha 200' true)
+    eventually has_saved n1 "$job" alpha
+    in_cluster kill -KILL "$(cat "$CLUSTER/state/n1/run/agent.pid")"
+    finish_job "$job"
+    label_becomes "$job" "$(named alpha) nodes=1/1\]"
+}
+
+@test "the agent is stopped, and the spool stays within its limit" {
+    configure 'spool_limit = 2'
+    in_cluster srun -w n2 true
+    eventually spools_are_empty
+    agent=$(agent_of n2)
+    in_cluster kill -STOP "$agent"
+    jobs=()
+    for _ in 1 2 3 4; do
+        like "$(in_cluster srun -w n2 ./alpha 50 2>&1)" ''
+        jobs+=("$(newest_job)")
+        eventually has_ended "${jobs[-1]}"
+    done
+    like "$(find "$CLUSTER/state/n2/spool" -mindepth 2 -maxdepth 2 | wc -l)" 2
+    in_cluster kill -CONT "$agent"
+    logged_once n2 'which is spool_limit'
+    label_becomes "${jobs[1]}" "$(named alpha) nodes=1/1\]"
+    label_becomes "${jobs[3]}" "$NOTHING_KNOWN nodes=1/1\]"
+}
+
+@test "the worker is killed, stopped or missing" {
+    configure 'read_wait = 2'
+    in_cluster srun -w n1 sh -c './own-code 100'
+    in_cluster kill -KILL "$(process_of n1 worker | head -n 1)"
+    cp beta killed && cp gamma stopped && cp delta missing
+    in_cluster srun -w n1 ./killed 200
+    killed=$(newest_job)
+
+    for worker in $(process_of n1 worker); do in_cluster kill -STOP "$worker"; done
+    stopped=$(in_cluster srun -w n1 ./stopped 1 2>&1 && newest_job)
+    logged_once n1 "$PWD/stopped: reading it took too long"
+
+    mv "$CLUSTER/usr/libexec/jobident/jobident-worker" ../worker
+    for worker in $(process_of n1 worker); do in_cluster kill -KILL "$worker"; done
+    missing=$(start_job -w n1 './missing 60000 & true' 'kill $!')
+    eventually logged n1 "$PWD/missing: $CLUSTER/usr/libexec/jobident/jobident-worker: No such file"
+    mv ../worker "$CLUSTER/usr/libexec/jobident/jobident-worker"
+    eventually has_saved n1 "$missing" delta
+    finish_job "$missing"
+
+    label_becomes "$killed" "$(named beta) nodes=1/1\]"
+    label_becomes "$stopped" "($NOTHING_KNOWN|$(named gamma)) nodes=1/1\]"
+    label_becomes "$missing" "$(named delta) nodes=1/1\]"
+}
+
+@test "every file of a spool entry is damaged, and there is litter in each stage" {
+    job=$(start_job -N2 'srun ./alpha 200' 'srun ./beta 200')
+    eventually has_saved n1 "$job" alpha
+    eventually has_saved n2 "$job" alpha
+    agent=$(agent_of n2)
+    in_cluster kill -STOP "$agent"
+    for file in "$CLUSTER/state/n2/spool/running/$job"/*; do head -c 300 alpha >"$file"; done
+    for stage in outbox inbox looks records orders; do echo '{"form' >"$CLUSTER/state/n2/spool/$stage/9999-$(date +%s)000"; done
+    in_cluster kill -KILL "$agent"
+    eventually is_new_agent n2 "$agent"
+    finish_job "$job"
+    label_becomes "$job" "$(named beta alpha) nodes=2/2\]"
+    logged_once n2 'programs.json: '
+    rm -f "$CLUSTER"/state/n2/spool/looks/*
+    eventually spools_are_empty
+}
+
+@test "an upgrade under a running job" {
+    job=$(start_job -w n1 './alpha 400' 'srun ./beta 200')
+    agent=$(agent_of n1)
+    reinstall
+    eventually is_new_agent n1 "$agent"
+    like "$(in_cluster readlink "/proc/$(agent_of n1)/exe")" '.*/jobident-agent'
+    finish_job "$job"
+    label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
+}
+
+@test "a job whose epilog never comes" {
+    configure 'takeover_wait = 2'
+    job=$(start_job -w n1 './alpha 200' true)
+    mv "$CLUSTER/plugstack.conf" ../plugstack.kept
+    finish_job "$job"
+    mv ../plugstack.kept "$CLUSTER/plugstack.conf"
+    label_becomes "$job" "$(named alpha) nodes=1/1\]"
+    logged_once n1 "job $job: it has ended, but had no epilog here"
+}
