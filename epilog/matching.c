@@ -24,9 +24,10 @@ void summary_set_age(json_object *summary, double age)
     json_set_number(summary, "uptime", uptime_now() - age, 3);
 }
 
+/* Rows count whole seconds. */
 static double gap_to(const struct job_row *row, double from, double to)
 {
-    return fmax(0, fmax((double)row->start - to, row->end ? from - (double)row->end : 0));
+    return fmax(0, fmax((double)row->start - to, row->end ? from - (double)(row->end + 1) : 0));
 }
 
 /* Of two runs that are equally near. A node that was cut off may hear of a run's end only during
@@ -58,9 +59,8 @@ static const struct job_row *nearest_row(const struct job_rows *rows, json_objec
     }
     if (!found || !found->is_final)
         return NULL;
-    /* A job's next run may begin within seconds, and long before its row is there. Rows count whole
-     * seconds. */
-    bool is_near = json_number(summary, "restarts") > 0 ? gap < 1 : gap <= CLOCK_SLACK;
+    /* A job's next run may begin within seconds, and long before its row is there. */
+    bool is_near = json_number(summary, "restarts") > 0 ? gap == 0 : gap <= CLOCK_SLACK;
     return (waited ? gap <= WIDEST_GAP : found->is_whole && is_near) ? found : NULL;
 }
 

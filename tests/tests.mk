@@ -19,6 +19,8 @@ $(BUILD)/tests/test_thinning: $(call objects,agent/series_file.c)
 $(BUILD)/tests/test_node_metrics: $(call objects,agent/probe/node_metrics.c)
 $(BUILD)/tests/test_ldms: $(call objects,epilog/node_part.c agent/procfs.c)
 $(BUILD)/tests/test_alerts: $(call objects,agent/policy.c alerter/template.c)
+$(BUILD)/tests/test_labeller: $(call objects,epilog/database.c epilog/matching.c)
+$(BUILD)/tests/test_labeller: LIBS += $(SLURM_LIBS)
 $(BUILD)/tests/test_sandbox: $(call objects,agent/worker/sandbox.c)
 
 TEST_TOOLS := $(BUILD)/tests/numbers $(BUILD)/tests/measure

@@ -93,6 +93,9 @@ result_of() {
     job=$(submit -w n1 "$(hold_sockets 4)")
     shared=$(submit -w n2 --array 1-2 'sleep 3')
     eventually logged n1 'HTTP 401'
+    use prometheus prometheus_url=http://127.0.0.1:9
+    eventually logged n1 127.0.0.1:9
+    sleep "$OUTAGE"
     use prometheus
     like "$(await_label "$job")" "jobident\[static=.* dynamic=hoarder:$SURE nodes=1/1\]"
     archived "$job" | jq -e '.nodes[0] | .source == "prometheus" and .features.node_udp_sockets[8] == 300

@@ -134,6 +134,7 @@ has_no_orders() {
     echo 503 >posts.status
     echo "alert_ca_file = $PWD/hook.crt" >>"$CLUSTER/jobident.conf"
     eventually was_posted '.status == 503'
+    sleep "$OUTAGE"
     rm posts.status
     in_cluster kill "$(agent_of n1)"
     eventually was_posted '.status == 200'

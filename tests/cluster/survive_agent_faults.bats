@@ -132,3 +132,17 @@ is_new_agent() {
     label_becomes "$job" "$(named alpha) nodes=1/1\]"
     logged_once n1 "job $job: it has ended, but had no epilog here"
 }
+
+@test "what a release with format 1 left in the spool is labelled" {
+    touch "$CLUSTER/jobident.off"
+    jobs=("$(submit -w n1 true)" "$(submit -w n1 true)")
+    for job in "${jobs[@]}"; do eventually has_ended "$job"; done
+    rm "$CLUSTER/jobident.off"
+    spool=$CLUSTER/state/n1/spool frozen=$ROOT/tests/frozen/1/spool now=$(date +%s)
+    cp -r "$frozen/ended" "$spool/.entry" && mv "$spool/.entry" "$spool/ended/${jobs[0]}-${now}000"
+    jq -c ".job = ${jobs[1]} | .ended = $now" "$frozen/outbox.json" >"$spool/outbox/${jobs[1]}-${now}000"
+    for job in "${jobs[@]}"; do
+        label_becomes "$job" "$(named bwa) nodes=1/1\]"
+        record_of "$job" | jq -e '.nodes[0].features.cpu_user_seconds_total | length == 11'
+    done
+}

@@ -27,7 +27,7 @@ teardown() {
     sleep "$OUTAGE"
     eventually holds_no_users_file
     start_daemon slurmdbd
-    PATIENCE=$((60 + OUTAGE)) label_becomes "${jobs[0]}" "$(named alpha) nodes=1/1\]"
+    label_becomes "${jobs[0]}" "$(named alpha) nodes=1/1\]"
     label_becomes "${jobs[1]}" "$(named beta) nodes=2/2\]"
     logged_once n1 'cannot reach slurmdbd'
 }

@@ -8,6 +8,9 @@ source "$ROOT/scripts/cluster-functions.sh"
 # shellcheck disable=SC2034
 SURE='(0\.[5-9][0-9]|1\.00)'
 
+# How many seconds a service stays down in the tests of outages, once that has been logged.
+OUTAGE=${OUTAGE:-0}
+
 # start_cluster [SETTING...]
 start_cluster() {
     if [ "$(id -u)" != 0 ] && ! unshare --map-current-user --net --mount --pid --fork --mount-proc true 2>/dev/null; then
@@ -56,7 +59,7 @@ newest_job() {
 
 # eventually COMMAND...
 eventually() {
-    local deadline=$((SECONDS + ${PATIENCE:-60}))
+    local deadline=$((SECONDS + ${PATIENCE:-60} + OUTAGE))
     until "$@"; do
         ((SECONDS < deadline)) || { echo "never true: $*" >&2 && return 1; }
         sleep 0.2

@@ -4,9 +4,6 @@
 
 load ../support/alerts
 
-# How many seconds a service stays down once the fault has been logged.
-OUTAGE=${OUTAGE:-0}
-
 # start_knowing_cluster [SETTING...]: ./alpha, ./beta, ./gamma and ./delta have those labels.
 start_knowing_cluster() {
     start_cluster static_model=@CLUSTER@/site.model "$@"
