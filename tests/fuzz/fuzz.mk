@@ -28,5 +28,5 @@ fuzz-programs: $(FUZZ:%=$(BUILD)/bin/fuzz_%) $(MODELS) $(DATA) $(PROFILES)
 
 fuzz:
 	@scripts/install-packages.sh build fuzz
-	@$(SUBMAKE) -s BUILD=$(BUILD)-fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' fuzz-programs
+	@$(SUBMAKE) -s BUILD=$(BUILD)-fuzz CC=clang WERROR= CFLAGS='$(FUZZ_CFLAGS)' fuzz-programs
 	@tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_SEED) $(FUZZ)
