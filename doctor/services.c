@@ -138,6 +138,9 @@ void check_jobstats(struct host *host, struct findings *findings)
         advise(findings, "set comment_field=system");
         return;
     }
-    found(findings, ended ? STATUS_OK : STATUS_SKIP,
-          "no sign of Jobstats in the comments of %zu recent jobs", ended);
+    if (ended)
+        found(findings, STATUS_OK, "no sign of it in the comments of recent jobs (%zu read)",
+              ended);
+    else
+        found(findings, STATUS_SKIP, "no job has ended lately whose comment could tell");
 }

@@ -8,7 +8,9 @@ PACKAGING := MAKEFLAGS= MAINTAINER='$(MAINTAINER)' SLURM_RPM='$(SLURM_RPM)' SLUR
 
 SHELL_FILES += $(wildcard packaging/*.sh packaging/*.bash packaging/*/*.sh)
 
-.PHONY: dist deb rpm check-packages
+PACKAGE_TESTS := $(wildcard tests/packages/*.bats)
+
+.PHONY: dist deb rpm check-packages $(PACKAGE_TESTS)
 
 dist:
 	@packaging/build.sh dist $(TARBALL)
@@ -19,5 +21,8 @@ deb rpm: dist
 
 check-packages:
 	@scripts/install-packages.sh build cluster applications tests deb rpm packages
-	@$(MAKE) --no-print-directory -j1 deb rpm
-	@$(BATS) tests/packages
+	@$(MAKE) --no-print-directory -j2 deb rpm
+	@$(MAKE) --no-print-directory -j2 -k --output-sync=target $(PACKAGE_TESTS)
+
+$(PACKAGE_TESTS):
+	@$(BATS) $@
