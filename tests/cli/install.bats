@@ -27,7 +27,7 @@ setup() {
 @test "the installed pages and completion know every setting, and uninstalling leaves no file" {
     MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" prefix="$PWD/usr"
     page=$(MANPATH=$PWD/usr/share/man MANWIDTH=300 man 5 jobident.conf)
-    offered=$(PATH=$PWD/usr/bin:$PATH bash -c 'source usr/share/bash-completion/completions/jobident
+    offered=$(bash -c 'PATH=$PWD/usr/bin:$PATH; source usr/share/bash-completion/completions/jobident
         COMP_WORDS=(jobident hash --set "") COMP_CWORD=3; _jobident; echo " ${COMPREPLY[*]} "')
     while read -r key; do
         like "$page" ".* $key = .*"

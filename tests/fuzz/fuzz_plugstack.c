@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE char *text = fuzz_text(data, size);
     for (char *at = text; (at = strstr(at, "include"));)
         for (; *at && *at != '\n'; at++)
-            *at = *at == '/' ? '_' : *at;
+            if (*at == '/')
+                *at = '_';
     static struct plugstack stack;
     struct error err;
     struct path file = fuzz_file("plugstack.conf", text, size);
