@@ -100,6 +100,7 @@ static const char *exemption_of(const struct report *report, const struct run *r
     bool is_exempt =
         settings &&
         ((run->account && list_has(&settings->exempt_accounts, name_text(ledger, run->account))) ||
+         list_has(&settings->exempt_users, path_of("%u", ledger->names[run->user].uid).text) ||
          (run->user && list_has(&settings->exempt_users, name_text(ledger, run->user))) ||
          (sum && list_has(&settings->exempt_sha256, name_text(ledger, sum))));
     return is_exempt ? " The site has exempted this account, user or file." : "";

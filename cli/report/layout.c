@@ -25,7 +25,7 @@ void layout_free(struct layout *layout)
 {
     free(layout->places);
     free(layout->scratch);
-    *layout = (struct layout){0};
+    memset(layout, 0, sizeof *layout);
 }
 
 /* Copies the pieces from `first` up to `last` as one cell, without spaces around it. */

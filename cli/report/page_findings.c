@@ -48,7 +48,7 @@ static struct group *groups_of(const struct page *page, size_t *count)
         const uint32_t key[] = {run->cluster, run->account, run->user,
                                 (uint32_t)gravity_of(finding.flags), finding.program};
         uint32_t at = index_add(&index, key, sizeof key);
-        if (at == *count)
+        if (at >= *count)
             *APPEND(groups, *count) = (struct group){finding, .gravity = gravity_of(finding.flags)};
         struct group *group = &groups[at];
         group->finding = group->finding.file.path ? group->finding : finding;

@@ -154,6 +154,23 @@ static uint32_t duration(const char *text)
     return *text || pieces < 2 || seconds > NO_NUMBER ? NO_NUMBER : (uint32_t)seconds;
 }
 
+static int read_seconds(const char *const cells[], struct run *run, struct error *err)
+{
+    enum field column = cells[COLUMN_SECONDS] ? COLUMN_SECONDS : COLUMN_ELAPSED;
+    if (!cells[column]) {
+        run->seconds = run->end > run->start ? run->end - run->start : 0;
+        return run->end && (time_t)run->end + HOUR < run->start
+                   ? bad_cell(cells, COLUMN_END, "after the start", err)
+                   : 0;
+    }
+    run->seconds = (column == COLUMN_SECONDS ? whole_number : duration)(cells[column]);
+    if ((uint64_t)run->start + run->seconds < NO_NUMBER)
+        return 0;
+    return bad_cell(
+        cells, column,
+        column == COLUMN_SECONDS ? "a plain number of seconds" : "a time such as 1-02:30:00", err);
+}
+
 static int read_times(struct row_reader *reader, const char *const cells[], struct run *run,
                       struct error *err)
 {
@@ -163,19 +180,8 @@ static int read_times(struct row_reader *reader, const char *const cells[], stru
     if (cells[COLUMN_START] ? !run->start : cells[COLUMN_END] && !run->end)
         return 0;
     run->is_running = cells[COLUMN_END] && !run->end;
-    enum field column = cells[COLUMN_SECONDS] ? COLUMN_SECONDS : COLUMN_ELAPSED;
-    if (!cells[column]) {
-        if (run->end && run->end + HOUR < run->start)
-            return bad_cell(cells, COLUMN_END, "after the start", err);
-        run->seconds = run->end > run->start ? run->end - run->start : 0;
-    } else {
-        run->seconds = (column == COLUMN_SECONDS ? whole_number : duration)(cells[column]);
-    }
-    if ((uint64_t)run->start + run->seconds >= NO_NUMBER)
-        return bad_cell(cells, cells[column] ? column : COLUMN_END,
-                        column == COLUMN_SECONDS ? "a plain number of seconds"
-                                                 : "a time such as 1-02:30:00",
-                        err);
+    if (read_seconds(cells, run, err) < 0)
+        return -1;
     if (!run->start && run->end)
         run->start = run->end > run->seconds ? run->end - run->seconds : 0;
     /* Local times also run backwards, in the hour in which the clocks do. */

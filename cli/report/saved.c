@@ -8,7 +8,7 @@
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 
-enum { TITLE_LINES = 50 };
+enum { TITLE_LINES = 50, MOST_PIECES = 10000 };
 
 struct reading {
     struct row_reader reader;
@@ -23,6 +23,7 @@ struct reading {
     size_t *starts;
     size_t length, count;
     size_t line, first_line;
+    bool is_too_long;
 
     size_t bad_rows;
     struct error first_problem;
@@ -47,6 +48,7 @@ static struct pieces pieces_of(const struct reading *reading)
 static void clear_row(struct reading *reading)
 {
     reading->length = reading->count = 0;
+    reading->is_too_long = false;
 }
 
 static void end_row(struct reading *reading)
@@ -56,8 +58,10 @@ static void end_row(struct reading *reading)
     struct run run;
     struct error err;
     int result = 0;
+    if (reading->is_too_long)
+        result = fail(&err, "a row of over %d MiB or %d cells", ROW_LIMIT >> 20, MOST_PIECES);
     /* AllocTRES has commas too, so with those it is never clear where extra ones belong. */
-    if (reading->count < width || (reading->count > width && reading->separator[0] == ','))
+    else if (reading->count < width || (reading->count > width && reading->separator[0] == ','))
         result = reading->count
                      ? fail(&err, "%zu cells, but the header has %zu", reading->count, width)
                      : 0;
@@ -70,14 +74,16 @@ static void end_row(struct reading *reading)
     clear_row(reading);
 }
 
-/* With `goes_on`, it is the next line of the last piece. What is past ROW_LIMIT is dropped. */
+/* With `goes_on`, it is the next line of the last piece. */
 static void add_piece(struct reading *reading, const char *text, size_t size, bool goes_on)
 {
     size_t gap = strlen(reading->separator);
-    if (reading->length + size + gap > ROW_LIMIT)
-        return;
     if (!reading->count)
         reading->first_line = reading->line;
+    reading->is_too_long |=
+        reading->length + size + gap > ROW_LIMIT || reading->count == MOST_PIECES;
+    if (reading->is_too_long)
+        return;
     char *out = mempcpy(reading->text + reading->length, text, size);
     memcpy(out, reading->separator, gap);
     reading->length += size + gap;
@@ -246,9 +252,9 @@ int saved_read(struct ledger *ledger, FILE *file, const struct saved_source *sou
                struct error *err)
 {
     AUTO(reading_free)
-    struct reading reading = {.reader = {ledger, source->selectors},
+    struct reading reading = {.reader = {ledger, .selectors = source->selectors},
                               .text = xcalloc(ROW_LIMIT, 1),
-                              .starts = xcalloc(ROW_LIMIT + 1, sizeof(size_t))};
+                              .starts = xcalloc(MOST_PIECES + 1, sizeof(size_t))};
     csv_init(&reading.csv, 0);
     size_t first = ledger->run_count;
     if (read_lines(&reading, file, source->separator, err) < 0)

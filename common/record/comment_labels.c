@@ -42,8 +42,10 @@ bool comment_labels_read(const char *field, struct comment_labels *labels)
 {
     *labels = (struct comment_labels){.count = 0};
     struct comment ours = comment_in(field);
-    char *rest = strchr(ours.text, '[');
-    bool sound = rest++;
+    if (!ours.text[0])
+        return false;
+    char *rest = strchr(ours.text, '[') + 1;
+    bool sound = true;
     while (sound && rest) {
         char *value = strsep(&rest, " ]");
         const char *key = strsep(&value, "=");

@@ -69,7 +69,7 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
 @test "files as people save them give the same, and overlapping ones count each run once" {
     { printf '\xef\xbb\xbfJobs of 2025\r\n\r\n' && sed '1s/.*/\L&/; s/$/|\r/' jobs.txt; } >windows.txt
     cat jobs.txt jobs.txt >twice.txt
-    for separator in , ';' $'\t'; do
+    for separator in ',' ';' $'\t'; do
         /usr/bin/python3 -c 'import csv, sys; csv.writer(sys.stdout, delimiter=sys.argv[1]).writerows(
             line.rstrip("\n").split("|") for line in sys.stdin)' "$separator" <jobs.txt | sed -E 's/([0-9])T([0-9:]{5}):00/\1 \2/g' >sheet.csv
         like "$(rows sheet.csv)" "$BY_APPLICATION"
@@ -112,6 +112,8 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     refuses 1 '/dev/zero: not UTF-8 text.*' report /dev/zero
     head -c 2M /dev/zero | tr '\0' x >long.txt
     refuses 1 'long.txt: a line of over 1 MiB' report long.txt
+    { echo "$HEADER" && printf '1%20000s\n' '' | tr ' ' '|'; } >wide.txt
+    refuses 1 'wide.txt:2: a row of over 1 MiB or 10000 cells.*' report wide.txt
     refuses 1 'missing.txt: No such file.*' report missing.txt
     refuses 1 '--unknown needs the archive.*' report --unknown --no-archive jobs.txt
     refuses 2 '--by needs .* not "colour".*' report --by colour
