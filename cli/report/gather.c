@@ -182,6 +182,10 @@ int report_gather(struct report *report, struct call *call, const struct wishes 
         return -1;
     if (!option_given(call, "no-archive"))
         read_archive(&gathering);
+    if (call->settings.comment_flags == FLAGS_NONE && wishes->wants_details &&
+        !report->evidence.records)
+        ledger_note(&report->ledger, "This site's comments hide miners and crackers, so without "
+                                     "its archive none can be found.");
     if (wishes->wants_purposes && has_model && read_purposes(&gathering) < 0)
         return -1;
     purposes_judge(&report->purposes, &report->ledger);

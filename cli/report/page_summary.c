@@ -114,12 +114,11 @@ static void write_question(const struct page *page, const struct question *quest
          question->text);
     struct hours all = page->applications.sum.all;
     if (answer.flagged) {
-        html(page->out, "<b>%s</b><small>%s of the core-hours",
+        html(page->out, "<b>%s</b><small>%s of core-hours",
              counted(answer.flagged, question->found).text,
              percent_text(answer.hours.core, all.core).text);
         if (answer.hours.gpu > 0)
-            html(page->out, " and %s of the GPU-hours",
-                 percent_text(answer.hours.gpu, all.gpu).text);
+            html(page->out, ", %s of GPU-hours", percent_text(answer.hours.gpu, all.gpu).text);
         html(page->out, ". ");
     } else if (answer.judged) {
         html(page->out, "<b>%s</b><small>%s of %s could be checked. ", question->none,

@@ -255,6 +255,7 @@ record() {
     like "$(flags --archive archive past.txt)" '1:miner 3:miner'
     like "$(rows --set archive_dir=archive --set comment_flags=none past.txt)" 'xmrig:2:2:0 .*'
     like "$(rows --set archive_dir=archive --no-archive past.txt)" 'fio:1:1:0 unknown:1:1:0 unlabelled:1:1:0'
+    like "$(jobident report --flagged --set comment_flags=none --no-archive past.txt)" '0 flagged jobs.*comments hide miners.*'
     run -1 jobident report --archive nowhere past.txt
     like "$output" 'jobident: nowhere: No such file.*3 jobs.*'
 }
