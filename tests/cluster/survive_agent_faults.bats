@@ -134,6 +134,7 @@ is_new_agent() {
 }
 
 @test "what a release with format 1 left in the spool is labelled" {
+    in_cluster srun -w n1 true
     touch "$CLUSTER/jobident.off"
     jobs=("$(submit -w n1 true)" "$(submit -w n1 true)")
     for job in "${jobs[@]}"; do eventually has_ended "$job"; done
