@@ -59,8 +59,10 @@ double upkeep_tend(struct upkeep *upkeep, struct node *node, double now)
     }
     if (now >= upkeep->missed_due)
         upkeep->missed_due = mark_missed_epilogs(node) ? INFINITY : now + DISK_PAUSE;
-    if (isinf(upkeep->program_due) && program_is_unlinked())
-        upkeep->program_due = now + SETTLING;
+    if (isinf(upkeep->program_due) && now >= upkeep->glanced_at + SETTLING) {
+        upkeep->glanced_at = now;
+        upkeep->program_due = program_is_unlinked() ? now + SETTLING : INFINITY;
+    }
     return fmin(upkeep->missed_due, upkeep->program_due);
 }
 

@@ -7,7 +7,7 @@
 struct upkeep {
     int changes;           /* readable when there is something to look at */
     struct path notes_dir; /* the one that it watches */
-    double missed_due, program_due;
+    double missed_due, program_due, glanced_at;
     double program_changed_at; /* or 0 */
 };
 

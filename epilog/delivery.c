@@ -101,6 +101,14 @@ static char *writer_of(const struct node *node, json_object *summary)
     return NULL;
 }
 
+int post_summary(const struct node *node, json_object *summary, struct error *err)
+{
+    AUTO_FREE char *writer = writer_of(node, summary);
+    if (!writer && json_text(summary, "job_nodes")[0])
+        return file_summary(node, summary, err);
+    return json_save(spool_path(node, OUTBOX, entry_name_of(summary).text).text, summary, err);
+}
+
 /* Only a node that has been tried loses its turn, so that all senders come to the same next one. */
 static void note_try(const struct node *node, const char *path, json_object *summary, double age)
 {

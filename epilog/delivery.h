@@ -8,6 +8,9 @@
 #include "common/base/json.h"
 #include "common/node/node.h"
 
+/* Keeps this node's own summary: in the outbox, unless it is the writer itself. */
+int post_summary(const struct node *node, json_object *summary, struct error *err);
+
 /* Sends what is due. Gives the seconds until more is, or INFINITY. */
 double deliver_outbox(const struct node *node);
 

@@ -22,6 +22,8 @@
 #include "epilog/writer.h"
 
 static const double IDLE_WAIT = 10;
+/* Jobs that end within this of a pass share the next. */
+static const double GATHERING = 0.2;
 /* If Slurm or a shared archive hangs for this long, the agent gets to start a new labeller. */
 enum { LONGEST_PASS = 600 };
 
@@ -111,6 +113,9 @@ int main(int argc, char **argv)
     static struct labeller labeller;
     for (;;) {
         double wait = run_pass(&labeller, &node);
+        double gathering = fmin(fmax(wait, 0), GATHERING);
+        usleep((useconds_t)(1e6 * gathering));
+        wait -= gathering;
         int woken =
             poll(&arrivals, 1,
                  (int)ceil(1000 * (isinf(wait) ? IDLE_WAIT : fmin(fmax(wait, 0), LONGEST_PASS))));

@@ -7,6 +7,7 @@
 #include "common/metrics/source.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
+#include "epilog/delivery.h"
 #include "epilog/matching.h"
 #include "epilog/node_part.h"
 
@@ -108,7 +109,7 @@ double summarise_ready_jobs(struct fetcher *fetcher, const struct node *node,
         if (!settings_are_good)
             json_object_object_add(summary, "bad_setting", json_object_new_boolean(true));
         struct error err;
-        if (json_save(spool_path(node, OUTBOX, name).text, summary, &err) == 0) {
+        if (post_summary(node, summary, &err) == 0) {
             remove_tree(spool_path(node, READY, name).text);
         } else {
             log_problem(node, "%s", err.text);

@@ -15,6 +15,11 @@ static char *escaped(const char *text, bool keep_controls)
 {
     size_t left = strlen(text);
     char *result = xcalloc(4 * left + 1, 1), *out = result;
+    /* Loading the locale costs more than all else, and most text needs none. */
+    for (; *text >= ' ' && *text <= '~'; left--)
+        *out++ = *text++;
+    if (!left)
+        return result;
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     locale_t before = uselocale(utf8);
     while (left) {

@@ -140,8 +140,9 @@ is_new_agent() {
     for job in "${jobs[@]}"; do eventually has_ended "$job"; done
     rm "$CLUSTER/jobident.off"
     spool=$CLUSTER/state/n1/spool frozen=$ROOT/tests/frozen/1/spool now=$(date +%s)
-    cp -r "$frozen/ended" "$spool/.entry" && mv "$spool/.entry" "$spool/ended/${jobs[0]}-${now}000"
-    jq -c ".job = ${jobs[1]} | .ended = $now" "$frozen/outbox.json" >"$spool/outbox/${jobs[1]}-${now}000"
+    jq -c ".job = ${jobs[1]} | .ended = $now" "$frozen/outbox.json" >summary
+    mv summary "$spool/outbox/${jobs[1]}-${now}000"
+    cp -r "$frozen/ended" entry && mv entry "$spool/ended/${jobs[0]}-${now}000"
     for job in "${jobs[@]}"; do
         label_becomes "$job" "$(named bwa) nodes=1/1\]"
         record_of "$job" | jq -e '.nodes[0].features.cpu_user_seconds_total | length == 11'
