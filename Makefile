@@ -46,7 +46,7 @@ $(BUILD)/build_options.h: FORCE
 $(BUILD)/obj/%.o: %.c | $(BUILD)/build_options.h
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
-	@$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c -o $@ $<
 
 $(COMMON): $(call objects,common/*/*.c)
 	@rm -f $@

@@ -1,6 +1,6 @@
 /* Copies of flagged files, as EVIDENCE_DIR/SHA256, which only root can read and nobody can run.
  *
- * Nothing is ever removed from there. Once evidence_mb is reached no more is kept, and files that
+ * Only jobident purge removes any. Once evidence_mb is reached no more is kept, and files that
  * are merely packed or fileless get only the first half of it. The bytes are copied, not looked at.
  */
 #pragma once

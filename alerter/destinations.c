@@ -7,6 +7,7 @@
 #include "common/base/alloc.h"
 #include "common/base/http.h"
 #include "common/base/text.h"
+#include "common/record/lines.h"
 
 enum { TEMPLATE_LIMIT = 64 << 10, POST_WAIT = 10 };
 
@@ -18,7 +19,7 @@ static int append_alert(const struct node *node, json_object *alert, struct erro
     struct path directory = path_of("%.*s", (int)(base_name(path.text) - path.text), path.text);
     if (make_directory(directory.text, 0755, err) < 0)
         return fail_in(err, "alert_file");
-    AUTO_CLOSE int fd = open(path.text, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    AUTO_CLOSE int fd = lines_open(path.text, O_CREAT | O_NOFOLLOW);
     /* Only the file is checked, since /var/log often belongs to the syslog daemon's group. */
     if (fd >= 0 && check_trusted_file(fd, path.text, err) < 0)
         return fail_in(err, "alert_file");

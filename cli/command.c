@@ -162,7 +162,7 @@ static int take_shared_option(struct call *call, const char *name, char *value, 
     }
     if (!value)
         return 0;
-    if (strcmp(name, "category") == 0)
+    if (strcmp(call->command->options[place_of(call->command, name)], "category==") == 0)
         return take_category(call, value, err);
     if (strcmp(name, "method") == 0)
         return take_choice("--method", value, "default", "paper", &call->paper, err);

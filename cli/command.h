@@ -38,8 +38,8 @@ struct call {
 
 struct command {
     const char *name, *summary, *help;
-    /* "json" is the switch --json, "model=" takes a value, and "output=/o" is also -o. Every
-     * command takes --set and --help too. */
+    /* "json" is the switch --json, "model=" takes a value, and "output=/o" is also -o. "category=="
+     * takes APPLICATION=CATEGORY. Every command takes --set and --help too. */
     const char *options[MOST_OPTIONS];
     int (*run)(struct call *call); /* gives the exit status */
 };

@@ -256,7 +256,7 @@ const struct command CORRECT_COMMAND = {
             "Records in corrections_file what a program really is. LABEL may be unknown. Training\n"
             "learns from it, and annotate --relabel applies it to past jobs.\n\n"
             "  --reason TEXT        why; it is kept with your name and the time\n"
-            "  --category CAT       or --category-name; such as cfd, or miner, which is flagged\n"
+            "  --category CAT       such as cfd, or miner, which is flagged\n"
             "  --program P          which of the job's programs, by its sum, label, name or path\n"
             "  --scope family       all its rebuilds in the archive; usual for an unknown program\n"
             "  --scope file         this very file in every job; usual for a wrong name\n"
@@ -271,8 +271,7 @@ const struct command CORRECT_COMMAND = {
             "          jobident correct family-3f2a9c41d07e wavesim\n"
             "          jobident correct 4712 unknown --program john\n"
             "          jobident correct --undo 2\n",
-    /* The shared --category takes APPLICATION=CATEGORY. Here it is short for --category-name. */
-    .options = {"json", "archive=", "cluster=/M", "reason=", "category-name=", "program=", "scope=",
+    .options = {"json", "archive=", "cluster=/M", "reason=", "category=", "program=", "scope=",
                 "dynamic", "run=", "dry-run", "list", "undo="},
     .run = run,
 };

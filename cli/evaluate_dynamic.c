@@ -186,7 +186,7 @@ const struct command EVALUATE_DYNAMIC_COMMAND = {
         "  --seed N             chooses the folds and the trees\n"
         "  --json               the whole report, with each run's folds\n\n"
         "Example: jobident evaluate dynamic runs/index.csv --method paper\n",
-    .options = {"json", "seed=", "category=", "from-archive",
+    .options = {"json", "seed=", "category==", "from-archive",
                 "archive=", "method=", "classifier=", "protocol="},
     .run = run,
 };

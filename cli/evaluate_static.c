@@ -251,6 +251,6 @@ const struct command EVALUATE_STATIC_COMMAND = {
         "  --json            one JSON object, which also has the verdict on each file\n"
         "It also takes train static's --base, --toolchain and --category.\n\n"
         "Example: jobident evaluate static /apps --split version\n",
-    .options = {"json", "seed=", "category=", "toolchain=", "base=", "method=", "split="},
+    .options = {"json", "seed=", "category==", "toolchain=", "base=", "method=", "split="},
     .run = run,
 };

@@ -31,6 +31,6 @@ const struct command FINGERPRINT_COMMAND = {
         "Example, in a job array of 1-20:\n"
         "  jobident fingerprint /apps --shard $SLURM_ARRAY_TASK_ID/20 -o "
         "$SLURM_ARRAY_TASK_ID.jsonl\n",
-    .options = {"output=/o", "shard=", "category=", "toolchain=", "base="},
+    .options = {"output=/o", "shard=", "category==", "toolchain=", "base="},
     .run = run,
 };

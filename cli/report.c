@@ -247,6 +247,6 @@ const struct command REPORT_COMMAND = {
                 "clusters=/M",  "jobs=/j",          "allusers/a",  "flagged",  "by=",
                 "unknown",      "propose-purposes", "csv",         "json",     "prometheus",
                 "html",         "output=/o",        "purposes=",   "history=", "archive=",
-                "no-archive",   "model=",           "category="},
+                "no-archive",   "model=",           "category=="},
     .run = run,
 };

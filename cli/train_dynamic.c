@@ -122,7 +122,7 @@ const struct command TRAIN_DYNAMIC_COMMAND = {
         "  --starter              for other machines: more cautious, and raises no flag or alert\n"
         "  --seed N               the same seed and runs give the same model\n\n"
         "Example: jobident train dynamic --from-archive -o /shared/jobident/dynamic.model\n",
-    .options = {"output=/o", "seed=", "category=", "from-archive", "archive=", "starter",
+    .options = {"output=/o", "seed=", "category==", "from-archive", "archive=", "starter",
                 "method=", "classifier=", "extend", "base=", "force"},
     .run = run,
 };

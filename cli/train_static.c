@@ -114,7 +114,7 @@ const struct command TRAIN_STATIC_COMMAND = {
         "  --seed N             the same seed and files give the same model\n\n"
         "Examples: jobident train static /apps --extend -o /shared/jobident/static.model\n"
         "          jobident train static --from-corrections\n",
-    .options = {"output=/o", "seed=", "category=", "toolchain=", "base=", "method=", "extend",
+    .options = {"output=/o", "seed=", "category==", "toolchain=", "base=", "method=", "extend",
                 "from-corrections"},
     .run = run,
 };

@@ -38,7 +38,7 @@ static const struct application *own_application(const struct static_model *mode
 
 static int take_category(const struct call *call, struct application *application)
 {
-    const char *given = option_value(call, "category-name");
+    const char *given = option_value(call, "category");
     char category[LABEL_SIZE];
     struct error err;
     if (!given)
