@@ -62,7 +62,7 @@ make_deb() {
         "$version+slurm$release" "$version" "$release" "$MAINTAINER" "$(date -Ru -d "@$SOURCE_DATE_EPOCH")" >debian/changelog
     # A Slurm under SLURM_PREFIX is no package.
     quietly dpkg-buildpackage --no-sign ${SLURM_PREFIX:+--no-check-builddeps}
-    rm -f "$out"/jobident*_*
+    rm -f "$out"/jobident{,-dbgsym}_*
     deliver "$work"/jobident*_*
 }
 
