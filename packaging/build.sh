@@ -3,6 +3,8 @@
 # Makes that tarball, or packages beside it. `make dist`, `make deb` and `make rpm` call this.
 set -euo pipefail
 umask 022
+# make passes these on, but the packages are built elsewhere, and for /usr.
+unset BUILD DESTDIR prefix sysconfdir
 cd "$(dirname "$(realpath "$0")")/.."
 
 tarball=$2
@@ -46,7 +48,7 @@ quietly() {
 deliver() {
     local file
     for file; do
-        mv "$file" "$out"
+        mv -t "$out" "$file"
         echo "$out/${file##*/}"
     done
 }
