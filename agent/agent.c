@@ -31,6 +31,8 @@ static const double VERDICT_WAIT = 90; /* for an ended job's files */
 /* It needs little time, but at once: events are lost, and files gone, while it waits for a CPU. */
 enum { NICENESS = -10 };
 
+enum { EARLY_ALLOCATIONS = 256 };
+
 struct agent {
     struct node *node;
     struct job_list jobs;
@@ -40,6 +42,10 @@ struct agent {
     int spool_changes, child_signals;
     bool spool_gone;
     struct errands errands;
+    /* The last allocations that were announced before their prologs, as with PrologFlags=RunInJob.
+     */
+    struct task_message early[EARLY_ALLOCATIONS];
+    size_t early_count;
     struct upkeep upkeep;
     struct stragglers stragglers;
     size_t alerts, skipped; /* the second of jobs that have gone */
@@ -74,6 +80,11 @@ static struct job *job_of_entry(struct agent *agent, enum stage stage, const str
         return NULL;
     TAILQ_INSERT_TAIL(&agent->jobs, job, link);
     watcher_add_job(&agent->watcher, job);
+    for (size_t i = 0; i < EARLY_ALLOCATIONS && i < agent->early_count; i++)
+        if (agent->early[i].job == id) {
+            job_learn(job, &agent->early[i]);
+            agent->early[i].job = 0;
+        }
     if (stage == RUNNING)
         examiner_prepare(&agent->examiner, agent->node);
     return job;
@@ -126,7 +137,9 @@ static void on_task(void *context, struct announcement *task)
     struct agent *agent = context;
     notice_spool(agent);
     struct job *job = latest_run(agent, task->message.job);
-    if (job)
+    if (task->message.is_allocation && (!job || job->ended_name[0]))
+        agent->early[agent->early_count++ % EARLY_ALLOCATIONS] = task->message;
+    else if (job)
         watcher_add_task(&agent->watcher, job, task);
 }
 

@@ -1,5 +1,5 @@
 /* An alert in the Elastic Common Schema, as far as the agent knows its fields. The alerter adds
- * what only the controller knows. docs/security.md lists them. */
+ * what only the controller knows. docs/alerts.md lists them. */
 #pragma once
 
 #include "agent/policy.h"

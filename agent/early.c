@@ -5,7 +5,6 @@
 #include "agent/children.h"
 #include "agent/job.h"
 #include "common/base/clock.h"
-#include "common/base/install.h"
 #include "common/base/text.h"
 
 /* The tasks of an array all come of age together. */
@@ -28,12 +27,8 @@ void early_tend(struct job *job, const struct job_list *jobs, const struct node 
         wall_now() < job->first_task + delay || !has_room(jobs))
         return;
     pid_t child = child_fork(NULL, 0);
-    if (child == 0) {
-        struct path program = installed_program("jobident-labeller");
-        execl(program.text, program.text, node->state_dir.text, node->name,
-              path_of("%u", job->id).text, NULL);
-        _exit(127);
-    }
+    if (child == 0)
+        child_become(node, "jobident-labeller", path_of("%u", job->id).text);
     early->child = child > 0 ? child : 0;
     early->tries++;
 }

@@ -70,12 +70,8 @@ double errands_tend(struct errands *errands, const struct node *node, double now
         struct errand *errand = &errands->all[i];
         if (!errand->child && now >= errand->due) {
             pid_t child = child_fork(NULL, 0);
-            if (child == 0) {
-                struct path program = installed_program(KINDS[i].program);
-                execl(program.text, program.text, node->state_dir.text, node->name, KINDS[i].role,
-                      NULL);
-                _exit(127);
-            }
+            if (child == 0)
+                child_become(node, KINDS[i].program, KINDS[i].role);
             errand->due = INFINITY;
             if (child > 0)
                 errand->child = child;

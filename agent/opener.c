@@ -15,6 +15,7 @@
 #include "agent/evidence.h"
 #include "agent/procfs.h"
 #include "agent/proxy.h"
+#include "agent/way.h"
 #include "common/base/clock.h"
 #include "common/base/install.h"
 #include "common/base/text.h"
@@ -32,20 +33,51 @@ struct opener {
     struct evidence evidence;
 };
 
-static int open_as(const struct credentials *user, int directory, const char *path, int flags)
+static int act_as(const struct credentials *user)
 {
     if (geteuid() != 0)
-        return openat(directory, path, flags);
+        return 0;
     if (setgroups(user->group_count, user->groups) < 0)
         return -1;
     setfsgid(user->gid);
     setfsuid(user->uid);
-    int fd = openat(directory, path, flags), cause = errno;
-    setfsuid(0);
-    setfsgid(getegid());
-    setgroups(0, NULL);
+    return 0;
+}
+
+/* Passes on `result`, and errno. */
+static int act_as_root(int result)
+{
+    int cause = errno;
+    if (geteuid() == 0) {
+        setfsuid(0);
+        setfsgid(getegid());
+        setgroups(0, NULL);
+    }
     errno = cause;
-    return fd;
+    return result;
+}
+
+static int reopen(int handle)
+{
+    return open(path_of("/proc/self/fd/%d", handle).text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static int reopen_as(const struct credentials *user, int handle)
+{
+    return act_as(user) < 0 ? -1 : act_as_root(reopen(handle));
+}
+
+/* Only an inode's number says that this is the file that ran, and a user can choose that. So they
+ * must be able to read it themselves, or its label could tell them of a secret. */
+static int find_by_path(const struct open_request *request, int root)
+{
+    AUTO_CLOSE int file =
+        act_as(&request->user) < 0 ? -1 : act_as_root(open_without_links(root, request->path.text));
+    struct stat status;
+    if (file < 0 || fstat(file, &status) < 0)
+        return -1;
+    AUTO_CLOSE int readable = S_ISREG(status.st_mode) ? reopen_as(&request->user, file) : -1;
+    return readable >= 0 || !S_ISREG(status.st_mode) ? take_descriptor(&file) : -1;
 }
 
 /* A descriptor keeps the file, but its contents only while a process runs it. Deleting it is a
@@ -74,9 +106,7 @@ static bool is_what_ran(const struct open_request *request, const struct stat *s
 static int locate(const struct open_request *request, int *handle, struct stat *status,
                   bool *needs_proxy, struct error *err)
 {
-    const char *path = request->path.text + (*handle >= 0 ? strspn(request->path.text, "/") : 0);
-    AUTO_CLOSE int file =
-        request->by_path ? open_as(&request->user, *handle, path, O_PATH | O_CLOEXEC) : -1;
+    AUTO_CLOSE int file = request->by_path ? find_by_path(request, *handle) : -1;
     bool opened =
         (file >= 0 || !request->by_path) && fstat(request->by_path ? file : *handle, status) == 0;
     *needs_proxy = !opened && errno == EACCES && geteuid() == 0;
@@ -109,9 +139,8 @@ static int open_copy(const struct open_request *request, int handle, const struc
 /* Root can read what the user may only run, and the user what lies on a root_squash mount. */
 static int open_to_read(const struct open_request *request, int handle)
 {
-    struct path path = path_of("/proc/self/fd/%d", handle);
-    int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC, fd = open(path.text, flags);
-    return fd >= 0 ? fd : open_as(&request->user, AT_FDCWD, path.text, flags);
+    int fd = reopen(handle);
+    return fd >= 0 ? fd : reopen_as(&request->user, handle);
 }
 
 static void stop_worker(struct opener *opener)
@@ -226,6 +255,11 @@ static struct examination examine_file(struct opener *opener, const struct open_
     if (fd < 0) {
         error_set(&err, "cannot read: %m");
         return examination_failed(err.text);
+    }
+    /* Evidence is made from the handle. */
+    if (needs_proxy) {
+        close_descriptor(handle);
+        *handle = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     }
     struct work work = {.version = EXAMINATION_VERSION, .is_library = request->is_library};
     SET_TEXT(work.name, base_name(request->path.text));

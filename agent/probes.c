@@ -4,7 +4,6 @@
 #include <signal.h>
 
 #include "agent/children.h"
-#include "common/base/install.h"
 #include "common/base/scope.h"
 #include "common/node/log.h"
 
@@ -25,11 +24,8 @@ void probe_start(struct probe *probe, const struct stragglers *stragglers, const
         return;
     }
     pid_t child = child_fork(&entry, 1);
-    if (child == 0) {
-        struct path program = installed_program("jobident-probe");
-        execl(program.text, program.text, node->state_dir.text, node->name, gpus, NULL);
-        _exit(127);
-    }
+    if (child == 0)
+        child_become(node, "jobident-probe", gpus);
     probe->child = child > 0 ? child : 0;
 }
 

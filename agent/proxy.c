@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "agent/children.h"
 #include "agent/procfs.h"
+#include "agent/way.h"
 #include "common/base/scope.h"
 
 /* The child's descriptors. */
@@ -25,7 +27,7 @@ static int copy_out(int fd)
     return 0;
 }
 
-static int read_as_user(const struct open_request *request, bool copies)
+static int read_as_user(const struct open_request *request, bool has_handle, bool copies)
 {
     const struct credentials *user = &request->user;
     if (setgroups(user->group_count, user->groups) < 0 || setgid(user->gid) < 0 ||
@@ -33,14 +35,20 @@ static int read_as_user(const struct open_request *request, bool copies)
         return -1;
     /* This fails where the process has none of its own. */
     setns(NAMESPACE, CLONE_NEWUSER);
-    struct path path = request->by_path ? path_of("./%s", request->path.text)
-                                        : path_of("/proc/self/fd/%d", HANDLE);
-    int fd = openat(HANDLE, path.text, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int file = request->by_path ? open_without_links(has_handle ? HANDLE : -1, request->path.text)
+                                : HANDLE;
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0)
+    if (file < 0 || fstat(file, &status) < 0)
+        return -1;
+    /* Whether or not it is copied, the user must be able to read it. */
+    int fd = S_ISREG(status.st_mode)
+                 ? open(path_of("/proc/self/fd/%d", file).text, O_RDONLY | O_NONBLOCK)
+                 : file;
+    if (fd < 0)
         return -1;
     errno = EFBIG;
-    if (copies && (!S_ISREG(status.st_mode) || status.st_size > PROXY_LIMIT || copy_out(fd) < 0))
+    if (copies && (status.st_size > PROXY_LIMIT || copy_out(fd) < 0))
         return -1;
     return write_all(REPORT, &status, sizeof status);
 }
@@ -54,7 +62,7 @@ int proxy_read(const struct open_request *request, int handle, struct stat *stat
     AUTO_CLOSE int namespace = proc_open(request->used_by, "ns/user");
     pid_t child = child_fork((int[]){ends[1], handle, namespace, copy}, 4);
     if (child == 0)
-        _exit(read_as_user(request, copy >= 0) < 0 ? errno : 0);
+        _exit(read_as_user(request, handle >= 0, copy >= 0) < 0 ? errno : 0);
     close(ends[1]);
     int fate = 0;
     if (child < 0 || waitpid(child, &fate, 0) < 0)

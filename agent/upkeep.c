@@ -72,7 +72,10 @@ enum program_state upkeep_program(struct upkeep *upkeep, bool is_busy, double no
         return PROGRAM_SAME;
     struct stat running, installed;
     bool is_there = stat(installed_program("jobident-agent").text, &installed) == 0;
-    bool is_unclear = !is_there && errno != ENOENT;
+    struct error ignored;
+    bool is_unclear = is_there
+                          ? check_trusted(installed_program("jobident-agent").text, &ignored) < 0
+                          : errno != ENOENT;
     if (is_unclear ||
         (is_there && stat("/proc/self/exe", &running) == 0 && running.st_ino == installed.st_ino)) {
         upkeep->program_due = INFINITY;

@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/node/log.h"
 
-static const double WALK_INTERVAL = 0.1;
+static const double WALK_INTERVAL = 0.1, GATHERING = 0.005;
 
 void watcher_init(struct watcher *watcher, const struct node *node, const struct job_list *jobs)
 {
@@ -170,7 +170,7 @@ double watcher_update(struct watcher *watcher, double now)
         watcher->caught_up_at = now;
     }
     if (watcher->perf && perf_has_events(watcher->perf))
-        return now;
+        return now + GATHERING;
     return any && (watcher->behind || !watcher->perf) ? now + WALK_INTERVAL : INFINITY;
 }
 

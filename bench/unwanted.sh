@@ -1,6 +1,6 @@
 #!/bin/bash
 # unwanted.sh BUILD CORPUS LOOKALIKES [PART...]: how surely and how soon miners and crackers are flagged.
-# The parts are listed at the end; docs/security.md gives their method. xmrig is only read as a
+# The parts are listed at the end; docs/alerts.md gives their method. xmrig is only read as a
 # file, and the crackers run their built-in benchmarks, in a private cluster.
 set -euo pipefail
 # shellcheck source=scripts/cluster-functions.sh

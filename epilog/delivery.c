@@ -9,6 +9,7 @@
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/node/age.h"
 #include "common/node/log.h"
 #include "common/node/queue.h"
 #include "common/slurm/client.h"
@@ -228,7 +229,7 @@ static int take_message(const struct node *node, const char *path, json_object *
         return 0;
     }
     if (json_member(message, "ended_by_now"))
-        summary_set_age(message, wall_now() - json_number(message, "ended_by_now"));
+        age_set(message, wall_now() - json_number(message, "ended_by_now"));
     if (file_summary(node, message, err) < 0)
         return -1;
     json_object *entries = json_member(received, sender);

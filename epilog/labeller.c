@@ -31,7 +31,7 @@ struct labeller {
     struct fetcher fetcher;
     struct writer writer;
     struct database database;
-    double recovery_due; /* monotonic */
+    double recovery_due, looks_rest_until; /* monotonic */
 };
 
 static bool spool_has_work(const struct node *node)
@@ -53,7 +53,7 @@ static double run_round(struct labeller *labeller, const struct node *node)
         labeller->recovery_due = now + recover_lost_runs(node, database);
     double next = write_labels(&labeller->writer, node, database);
     if (!database->accounting.has_failed)
-        next = fmin(next, second_look_take(node, database));
+        next = fmin(next, second_look_take(node, database, &labeller->looks_rest_until));
     bool has_called = database->accounting.calls > 0;
     database_pause(database, &node->settings);
     /* A summary may have been passed on, which the next pass sends. */

@@ -43,7 +43,7 @@ double recover_lost_runs(const struct node *node, struct database *database)
     struct error err;
     AUTO(job_rows_free) struct job_rows rows = {0};
     const char *cluster = database_cluster(database, "", &err);
-    int result = cluster ? accounting_node_failures(&database->accounting, cluster,
+    int result = cluster ? accounting_node_failures(&database->accounting, cluster, node->name,
                                                     status.st_mtime - LOOK_BACK,
                                                     status.st_mtime + (time_t)ROW_WAIT, &rows, &err)
                          : -1;

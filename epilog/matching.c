@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/clock.h"
-#include "common/node/node.h"
+#include "common/node/age.h"
 #include "common/slurm/client.h"
 
 /* Between the controller's clock and a node's. */
@@ -12,16 +12,7 @@ static const double CLOCK_SLACK = 5, WIDEST_GAP = 600;
 
 double summary_age(json_object *summary)
 {
-    const char *boot = json_text(summary, "boot");
-    return fmax(0, boot[0] && strcmp(boot, this_boot().text) == 0
-                       ? uptime_now() - json_number(summary, "uptime")
-                       : wall_now() - json_number(summary, "ended"));
-}
-
-void summary_set_age(json_object *summary, double age)
-{
-    json_set_text(summary, "boot", this_boot().text);
-    json_set_number(summary, "uptime", uptime_now() - age, 3);
+    return age_of(summary, json_number(summary, "ended"));
 }
 
 /* Rows count whole seconds. */
@@ -60,8 +51,11 @@ static const struct job_row *nearest_row(const struct job_rows *rows, json_objec
     if (!found || !found->is_final)
         return NULL;
     /* A job's next run may begin within seconds, and long before its row is there. */
-    bool is_near = json_number(summary, "restarts") > 0 ? gap == 0 : gap <= CLOCK_SLACK;
-    return (waited ? gap <= WIDEST_GAP : found->is_whole && is_near) ? found : NULL;
+    bool is_rerun = json_number(summary, "restarts") > 0;
+    if (waited)
+        return gap <= (is_rerun && began > (double)found->end ? CLOCK_SLACK : WIDEST_GAP) ? found
+                                                                                          : NULL;
+    return found->is_whole && gap <= (is_rerun ? 0 : CLOCK_SLACK) ? found : NULL;
 }
 
 const struct job_row *row_of_summary(const struct job_rows *rows, json_object *summary, bool waited)

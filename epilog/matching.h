@@ -5,10 +5,8 @@
 #include "common/base/json.h"
 #include "common/slurm/accounting.h"
 
-/* Seconds since the summary's job ended on its node. That is counted in this node's uptime, which
- * no step of the clock changes, unless the node has booted since. */
+/* Seconds since the summary's job ended on its node. */
 double summary_age(json_object *summary);
-void summary_set_age(json_object *summary, double age);
 
 /* The run that lies nearest in time to the summary, once its row is ready; else NULL. If none
  * overlaps it, then the right row has yet to arrive, or this node's clock is off. Only waiting

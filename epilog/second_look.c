@@ -12,6 +12,7 @@
 enum { LOOKS_PER_QUERY = 100 };
 /* The first that is due waits this much longer, as a part of `recheck_wait`, for others to join. */
 static const double GATHERING = 0.1;
+static const double FAULT_PAUSE = 30;
 
 void second_look_plan(const struct node *node, const struct job_row *row,
                       const struct comment *ours)
@@ -85,8 +86,10 @@ static void look_at(const struct node *node, struct database *database, const ch
         log_problem(node, "%s; labels wait in the spool", err.text);
 }
 
-double second_look_take(const struct node *node, struct database *database)
+double second_look_take(const struct node *node, struct database *database, double *resting_until)
 {
+    if (monotonic_now() < *resting_until)
+        return *resting_until - monotonic_now();
     AUTO(listing_free) struct listing looks = spool_list(node, LOOKS);
     const char *due[LOOKS_PER_QUERY];
     size_t count = 0;
@@ -105,8 +108,11 @@ double second_look_take(const struct node *node, struct database *database)
             due[count++] = name;
     }
     double left = wait * (1 + GATHERING) - oldest;
-    if (left > 0)
+    if (left > 0 || !count)
         return left;
     look_at(node, database, due, count);
+    /* A fault, of the spool too, must not have it ask again and again. */
+    bool is_done = access(spool_path(node, LOOKS, due[count - 1]).text, F_OK) < 0;
+    *resting_until = is_done ? 0 : monotonic_now() + fmax(wait, FAULT_PAUSE);
     return 0;
 }

@@ -8,5 +8,6 @@
 void second_look_plan(const struct node *node, const struct job_row *row,
                       const struct comment *ours);
 
-/* Takes those that are due, with one query. Gives the seconds until more are, or INFINITY. */
-double second_look_take(const struct node *node, struct database *database);
+/* Takes those that are due, with one query. Gives the seconds until more are, or INFINITY. Start
+ * `resting_until` from 0. */
+double second_look_take(const struct node *node, struct database *database, double *resting_until);

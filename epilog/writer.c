@@ -39,6 +39,17 @@ static struct path job_directory(const struct node *node, uint32_t job)
     return spool_path(node, RUNS, path_of("%u", job).text);
 }
 
+/* Its file's time alone would mislead after a step of the clock. */
+static bool is_older(const char *path, double seconds)
+{
+    struct stat status;
+    if (stat(path, &status) < 0 || wall_now() - seconds_of(status.st_mtim) <= seconds)
+        return false;
+    struct error ignored;
+    AUTO_JSON json_object *summary = json_load(path, SPOOL_FORMAT, &ignored);
+    return summary_age(summary) > seconds;
+}
+
 /* Gives whether the job has new summaries, and removes those that are too old. */
 static bool survey_job(const struct node *node, uint32_t job, bool sweep)
 {
@@ -48,9 +59,7 @@ static bool survey_job(const struct node *node, uint32_t job, bool sweep)
     for (size_t i = 0; i < files.count; i++) {
         struct path path = path_of("%s/%s", directory.text, files.entries[i]->d_name);
         bool fresh = is_new(path.text);
-        struct stat status;
-        bool expired = sweep && stat(path.text, &status) == 0 &&
-                       time(NULL) - status.st_mtime > (fresh ? GIVE_UP_SECONDS : USED_KEPT_SECONDS);
+        bool expired = sweep && is_older(path.text, fresh ? GIVE_UP_SECONDS : USED_KEPT_SECONDS);
         if (expired && fresh)
             log_problem(node, "%s: giving up a summary after seven days", path.text);
         if (expired)

@@ -1,15 +1,19 @@
 #include "spank/step.h"
 
+#include <slurm/slurm.h>
 #include <stdlib.h>
 
 #include "common/node/channel.h"
+#include "common/node/notes.h"
 #include "common/node/spool.h"
 #include "common/node/timely.h"
 
 enum { STEP_WAIT = 2 };
 
+static struct node node;
+
 static struct enquiry {
-    uint32_t job;
+    uint32_t job, step;
     int count;
     char **arguments;
     struct step answer;
@@ -17,22 +21,31 @@ static struct enquiry {
 
 static void look_at_node(void *unused)
 {
-    static struct node node;
     struct error ignored;
-    if (node_take_name(&node, getenv("SLURMD_NODENAME"), &ignored) < 0 ||
-        node_find_state(&node, enquiry.count, enquiry.arguments, &ignored) < 0 ||
-        !spool_has_job(&node, enquiry.job))
+    if (node_find_state(&node, enquiry.count, enquiry.arguments, &ignored) < 0)
         return;
     const struct settings *settings = &node.settings;
-    enquiry.answer =
-        (struct step){true, channel_address(node_path(&node, TASKS_SOCKET).text),
-                      stops_jobs(settings) && !is_turned_off(settings) ? settings->stop_wait : 0};
+    /* With PrologFlags=RunInJob, the extern step starts before the prolog. */
+    if (enquiry.step == SLURM_EXTERN_CONT || spool_has_job(&node, enquiry.job))
+        enquiry.answer = (struct step){
+            true, channel_address(node_path(&node, TASKS_SOCKET).text),
+            stops_jobs(settings) && !is_turned_off(settings) ? settings->stop_wait : 0};
 }
 
-void step_prepare(uint32_t job, int count, char **arguments)
+void step_prepare(spank_t spank, int count, char **arguments)
 {
-    enquiry = (struct enquiry){.job = job, .count = count, .arguments = arguments};
-    do_in_time(look_at_node, &enquiry, sizeof enquiry, STEP_WAIT);
+    enquiry = (struct enquiry){.count = count, .arguments = arguments};
+    spank_get_item(spank, S_JOB_ID, &enquiry.job);
+    spank_get_item(spank, S_JOB_STEPID, &enquiry.step);
+    struct error err;
+    if (node_take_name(&node, getenv("SLURMD_NODENAME"), &err) < 0 ||
+        do_in_time(look_at_node, &enquiry, sizeof enquiry, STEP_WAIT))
+        return;
+    error_set(&err, "steps are not watched: " NO_ANSWER, STEP_WAIT);
+    node_find_notes(&node, count, arguments);
+    /* An error could reach the job's output. */
+    if (!problem_is_repeat(&node, err.text))
+        slurm_info("jobident: %s", err.text);
 }
 
 const struct step *this_step(void)

@@ -53,8 +53,13 @@ static int sample_gpus(const struct node *node, const char *list)
     static struct gpus gpus;
     struct error err;
     alarm(LONGEST_READING);
+    const char *library = node->settings.nvml_library.text;
+    if (strchr(library, '/') && access(library, F_OK) == 0 && check_trusted(library, &err) < 0) {
+        log_problem(node, "nvml_library: %s", err.text);
+        return 0;
+    }
     /* Other makers' GPUs have no NVML, and that is no problem. */
-    if (!gpus_load(&gpus, node->settings.nvml_library.text))
+    if (!gpus_load(&gpus, library))
         return 0;
     if (gpus_open(&gpus, list, &err) < 0) {
         log_problem(node, "%s; jobs lack the metrics of their GPUs", err.text);

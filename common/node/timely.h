@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define NO_ANSWER "state_dir or jobident.conf did not answer within %d s"
+
 /* `work` changes `state`, of at most PIPE_BUF bytes. Gives whether it finished within `seconds`;
  * if not, `state` is as it was. */
 bool do_in_time(void (*work)(void *state), void *state, size_t size, int seconds);

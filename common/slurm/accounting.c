@@ -173,11 +173,12 @@ int accounting_between(struct accounting *accounting, const char *cluster, time_
     return query(accounting, &condition, rows, err);
 }
 
-int accounting_node_failures(struct accounting *accounting, const char *cluster, time_t from,
-                             time_t to, struct job_rows *rows, struct error *err)
+int accounting_node_failures(struct accounting *accounting, const char *cluster, const char *node,
+                             time_t from, time_t to, struct job_rows *rows, struct error *err)
 {
     AUTO(release_condition) slurmdb_job_cond_t condition = condition_between(cluster, from, to);
     condition.state_list = list_of(xprintf("%d", JOB_NODE_FAIL));
+    condition.used_nodes = (char *)node;
     return query(accounting, &condition, rows, err);
 }
 

@@ -49,9 +49,9 @@ int accounting_find(struct accounting *accounting, const char *cluster, const ui
  */
 int accounting_between(struct accounting *accounting, const char *cluster, time_t from, time_t to,
                        struct job_rows *rows, struct error *err);
-/* The same for the runs that a node's failure ended in that time. */
-int accounting_node_failures(struct accounting *accounting, const char *cluster, time_t from,
-                             time_t to, struct job_rows *rows, struct error *err);
+/* The same for the runs on this node that a node's failure ended in that time. */
+int accounting_node_failures(struct accounting *accounting, const char *cluster, const char *node,
+                             time_t from, time_t to, struct job_rows *rows, struct error *err);
 void job_rows_free(struct job_rows *rows);
 
 /* Sets one comment of exactly this row, which must be final, and reads it back. */

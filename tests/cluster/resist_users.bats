@@ -79,12 +79,33 @@ END
     run ! as_user nobody ls "$CLUSTER/state/n1/archive"
 }
 
+@test "a secret with the inode number of a program that ran is not read in its place" {
+    mkdir own secrets
+    in_cluster sh -c 'mount -t tmpfs -o mode=755,uid=65534 own own && mount -t tmpfs -o mode=755 secrets secrets &&
+        install -m 600 beta secrets/p && install -o nobody alpha own/p'
+    [ "$(in_cluster stat -c %i own/p)" = "$(in_cluster stat -c %i secrets/p)" ] || skip "this kernel numbers inodes across mounts"
+    job=$(AS=nobody start_job -w n1 true 'own/p 100')
+    agent=$(agent_of n1)
+    in_cluster kill -STOP "$agent"
+    finish_job "$job"
+    in_cluster mount --bind secrets own
+    in_cluster kill -CONT "$agent"
+    await_label "$job"
+    record_of "$job" | jq -e 'all(.programs[]; .label != "beta") and any(.programs[]; .problem == "Permission denied")'
+}
+
 @test "a FIFO and a sparse executable of 1 TB stall nothing" {
     mkfifo -m 777 fifo
     cp alpha huge && truncate -s 1T huge
-    stalling=$(users_job 'timeout 20 srun ./fifo; srun ./huge 300; cp beta $$; ./$$ 1; rm $$; mkfifo $$')
+    install -d -o nobody piped
+    stalling=$(AS=nobody start_job -w n1 'srun ./fifo 2>/dev/null; srun ./huge 300; cp beta piped/p' 'piped/p 1; rm piped/p; mkfifo piped/p')
+    agent=$(agent_of n1)
+    in_cluster kill -STOP "$agent"
+    finish_job "$stalling"
+    in_cluster kill -CONT "$agent"
     label_becomes "$(submit -w n1 './gamma 100')" "$(named gamma) nodes=1/1\]"
     label_becomes "$stalling" "jobident\[static=(alpha|none:no-data).* nodes=1/1\]"
+    record_of "$stalling" | jq -e 'any(.programs[]; (.path | endswith("piped/p")) and .unread)'
     run -1 logged n1 'took too long'
 }
 
@@ -107,6 +128,11 @@ END
     logged_once n2 'site.model: other users can write to it'
     logged_once n2 "archive_dir: $PWD/theirs: belongs to user"
     like "$(find theirs -name '*.jsonl')" ''
+
+    chown daemon "$CLUSTER/usr/libexec/jobident/jobident-probe"
+    configure 'sample_interval = 0.1'
+    in_cluster srun -w n2 sleep 1
+    logged_once n2 'jobident-probe: belongs to user'
 
     configure 'comment_field = none'
     chown nobody "$CLUSTER/jobident.conf"

@@ -20,10 +20,16 @@ teardown() {
     crash_node n2
     rm -rf "$CLUSTER/state/n2"
     boot_node n1
+    # Whether Slurm runs the epilog after a reboot depends on timing. Here it reaches no plugin.
+    mv "$CLUSTER/plugstack.conf" ../plugstack.kept
     boot_node n2
+    eventually has_ended "$wiped"
+    stop_daemon n2
+    mv ../plugstack.kept "$CLUSTER/plugstack.conf"
+    start_daemon n2
     in_cluster srun -w n2 true
     label_becomes "$kept" "$(named alpha) nodes=1/1\]"
-    label_becomes "$wiped" "$NOTHING_KNOWN nodes=[01]/1\]"
+    label_becomes "$wiped" "$NOTHING_KNOWN nodes=0/1\]"
     like "$(column_of "$kept,$wiped" State | xargs)" 'NODE_FAIL NODE_FAIL'
 }
 

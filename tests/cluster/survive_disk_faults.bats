@@ -102,8 +102,10 @@ state_dir_fails() {
     like "$(in_cluster timeout 50 srun -w n2 echo output 2>&1)" output
     job=$(newest_job)
     eventually has_ended "$job"
+    logged_once n2 'did not answer within 5 s'
+    logged_once n2 'steps are not watched'
+    stop_daemon n2 && start_daemon n2
     in_cluster kill -CONT "$server"
-    logged_once n2 'did not answer within'
     label_becomes "$job" "$NOTHING_KNOWN nodes=1/1\]"
 }
 

@@ -16,6 +16,13 @@ like() {
     }
 }
 
+# Before 1.7, jq -e succeeds when it has no input at all.
+jq() {
+    [ "$1" = -e ] || { command jq "$@" && return 0 || return; }
+    local printed
+    printed=$(command jq "$@") && [ -n "$printed" ] && echo "$printed"
+}
+
 # refuses STATUS MESSAGE ARGUMENT...: jobident prints nothing but one message, which matches.
 refuses() {
     run --separate-stderr jobident "${@:3}"

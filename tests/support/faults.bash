@@ -39,16 +39,19 @@ as_user() {
 }
 
 # start_job [SBATCH-OPTION...] BEFORE AFTER: prints the id of a job that has run BEFORE, and waits.
+# AS names its user.
 start_job() {
     local job
-    job=$(submit "${@:1:$#-2}" "${*: -2:1}; mkfifo gate-\$SLURM_JOB_ID; read -r _ <gate-\$SLURM_JOB_ID; ${!#}; echo output; exit 3")
+    local call=(in_cluster)
+    [ -z "${AS:-}" ] || call=(as_user "$AS")
+    job=$("${call[@]}" sbatch --parsable "${@:1:$#-2}" --wrap "${*: -2:1}; mkfifo gate-\$SLURM_JOB_ID; read -r _ <gate-\$SLURM_JOB_ID; ${!#}; echo output; exit 3")
     eventually test -e "gate-$job"
     echo "$job"
 }
 
 # Lets it run AFTER, and checks that nothing has touched its output or status.
 finish_job() {
-    timeout 30 sh -c "echo >gate-$1"
+    timeout 30 dd if=/dev/null of="gate-$1" conv=nocreat status=none
     eventually has_ended "$1"
     like "$(cat "slurm-$1.out")" output
     like "$(in_cluster squeue -h -t all -j "$1" -O exit_code | xargs)" '(768|3(:0)?)'

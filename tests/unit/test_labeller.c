@@ -57,6 +57,14 @@ static void a_late_epilog_or_another_nodes_run_misleads_nobody(void **state)
     assert_null(row_of_summary(&(struct job_rows){runs, 2}, late, true));
 }
 
+static void a_rerun_waits_for_its_row_however_long_that_takes(void **state)
+{
+    double now = floor(wall_now());
+    struct job_row first = row_of(now - 900, now - 300, "n2");
+    AUTO_JSON json_object *summary = summary_of(now - 170, now - 100, 1);
+    assert_null(row_of_summary(&(struct job_rows){&first, 1}, summary, true));
+}
+
 static void an_old_job_with_the_same_id_is_never_taken(void **state)
 {
     double now = floor(wall_now());
@@ -107,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_summary_goes_to_its_own_run_or_waits_for_it),
         cmocka_unit_test(a_late_epilog_or_another_nodes_run_misleads_nobody),
+        cmocka_unit_test(a_rerun_waits_for_its_row_however_long_that_takes),
         cmocka_unit_test(an_old_job_with_the_same_id_is_never_taken),
         cmocka_unit_test(a_node_keeps_to_its_rate_and_yields_to_a_slow_database),
         cmocka_unit_test(a_path_is_trusted_only_if_every_step_to_it_is),
