@@ -245,7 +245,8 @@ int command_run(const struct command *command, int argc, char **argv)
     while (optind < argc)
         words_add(&call.operands, argv[optind++]);
 
-    if (settings_load(&call.settings, "--set", (int)call.overrides.count, call.overrides.items,
+    if (!command->loads_own_settings &&
+        settings_load(&call.settings, "--set", (int)call.overrides.count, call.overrides.items,
                       &err) < 0) {
         say("%s", err.text);
         return strncmp(err.text, "--set", strlen("--set")) == 0 ? EXIT_USAGE : EXIT_FAILED;

@@ -41,13 +41,12 @@ struct command {
     /* "json" is the switch --json, "model=" takes a value, and "output=/o" is also -o. "category=="
      * takes APPLICATION=CATEGORY. Every command takes --set and --help too. */
     const char *options[MOST_OPTIONS];
+    bool loads_own_settings;       /* so a bad one, or a file that hangs, does not stop it */
     int (*run)(struct call *call); /* gives the exit status */
 };
 
 extern const struct command ANNOTATE_COMMAND;
-extern const struct command REPORT_COMMAND __attribute__((weak)),
-    CORRECT_COMMAND __attribute__((weak)), PURGE_COMMAND __attribute__((weak)),
-    DOCTOR_COMMAND __attribute__((weak));
+extern const struct command REPORT_COMMAND, CORRECT_COMMAND, PURGE_COMMAND, DOCTOR_COMMAND;
 extern const struct command HASH_COMMAND, CLASSIFY_COMMAND, EXPLAIN_COMMAND, FIND_COMMAND,
     FAMILIES_COMMAND, FINGERPRINT_COMMAND, TRAIN_STATIC_COMMAND, EVALUATE_STATIC_COMMAND,
     TRAIN_DYNAMIC_COMMAND, EVALUATE_DYNAMIC_COMMAND;

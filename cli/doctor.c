@@ -138,5 +138,6 @@ const struct command DOCTOR_COMMAND = {
         "  jobident doctor --quiet\n"
         "  jobident doctor --job -- --account=admins --partition=debug\n",
     .options = {"json", "job", "wait=", "timeout=", "node=", "quiet/q", "strict"},
+    .loads_own_settings = true,
     .run = run,
 };

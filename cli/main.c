@@ -17,8 +17,7 @@ static void print_usage(FILE *out)
           "Tells what programs are by their content, and what jobs are by their behaviour.\n\n",
           out);
     for (size_t i = 0; i < COUNT(COMMANDS); i++)
-        if (COMMANDS[i])
-            fprintf(out, "  %-18s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        fprintf(out, "  %-18s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nEvery command takes --help, and --set KEY=VALUE for a setting of jobident.conf.\n",
           out);
 }
@@ -31,8 +30,6 @@ static int dispatch(int argc, char **argv)
     }
     struct path two_words = path_of("%s %s", argv[1], argc > 2 ? argv[2] : "");
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
-        if (!COMMANDS[i])
-            continue;
         if (strcmp(COMMANDS[i]->name, two_words.text) == 0)
             return command_run(COMMANDS[i], argc - 2, argv + 2);
         if (strcmp(COMMANDS[i]->name, argv[1]) == 0)
@@ -48,7 +45,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_OK;
     }
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
-        const char *name = COMMANDS[i] ? COMMANDS[i]->name : "";
+        const char *name = COMMANDS[i]->name;
         if (strcspn(name, " ") == strlen(argv[1]) && strncmp(name, argv[1], strlen(argv[1])) == 0) {
             say("%s needs a second word, as in \"%s\"; see jobident --help", argv[1], name);
             return EXIT_USAGE;

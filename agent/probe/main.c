@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <string.h>
 
 #include "agent/probe/gpus.h"
 #include "agent/probe/node_metrics.h"

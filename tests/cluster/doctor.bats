@@ -124,6 +124,12 @@ is_silent_about() {
     configure watch=proc coment_field=none
     doctor 0
     problems "warn settings: $CLUSTER/jobident.conf:2: unknown setting \"coment_field\" -> .*"
+
+    UNDO='rm -r "$CLUSTER/usr/etc"'
+    install -D -m 644 -t "$CLUSTER/usr/etc" "$CLUSTER/jobident.conf"
+    sed 's/ config=[^ ]*//' plugstack.good >"$CLUSTER/plugstack.conf"
+    doctor 0
+    problems "warn settings: $CLUSTER/usr/etc/jobident.conf:2: unknown setting .*"
 }
 
 @test "a plugin of another release fails, as does a slurmd that was started without ours" {
