@@ -156,7 +156,9 @@ bench:
 	@bench/label-delay.sh $(BUILD)
 	@bench/fetch-lookalikes.sh $(BUILD)/lookalikes
 	@bench/unwanted.sh $(BUILD) $(CORPUS) $(BUILD)/lookalikes
+	@/usr/bin/python3 bench/costs.py $(BUILD)
+	@/usr/bin/python3 bench/scale.py $(BUILD)
+	@bench/report.sh $(BUILD)
 
 include tests/tests.mk $(wildcard tests/*/*.mk packaging/*.mk)
-C_FILES += $(wildcard doctor/*.h)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -3,7 +3,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 BATS := BUILD=$(abspath $(BUILD)) bats --formatter tap --print-output-on-failure
-C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard common/*/*.h agent/*.h agent/*/*.h alerter/*.h epilog/*.h epilog/*/*.h cli/*.h cli/*/*.h tests/*/*.h)
+C_FILES := $(SOURCES) $(TEST_SOURCES) $(wildcard common/*/*.h agent/*.h agent/*/*.h alerter/*.h doctor/*.h spank/*.h bench/hooks/*.c epilog/*.h epilog/*/*.h cli/*.h cli/*/*.h tests/*/*.h)
 SHELL_FILES := .ci/run $(wildcard scripts/*.sh models/*.sh bench/*.sh tests/*/*.bash tests/*/*.bats)
 
 CLUSTER_TESTS := $(wildcard tests/cluster/*.bats)
@@ -36,10 +36,10 @@ check-unit: test-programs
 check-cli: test-programs
 	@$(BATS) tests/cli
 
-# Each file has a cluster of its own and mostly waits for Slurm, so two run at a time. The demo's
+# Each file has a cluster of its own and mostly waits for Slurm, so four run at a time. The demo's
 # labels need the machine to themselves.
 check-cluster: all $(TEST_TOOLS)
-	@$(MAKE) --no-print-directory -j2 -k --output-sync=target $(filter-out %/demo.bats,$(CLUSTER_TESTS))
+	@$(MAKE) --no-print-directory -j4 -k --output-sync=target $(filter-out %/demo.bats,$(CLUSTER_TESTS))
 	@$(BATS) tests/cluster/demo.bats
 
 $(CLUSTER_TESTS):
@@ -66,8 +66,8 @@ lint: $(BUILD)/build_options.h
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo shellcheck
 	@shellcheck --external-sources $(SHELL_FILES)
-	/usr/bin/python3 -m flake8 --max-line-length=120 bench tests
-	/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench
+	/usr/bin/python3 -m flake8 --max-line-length=120 bench scripts tests
+	/usr/bin/python3 -m mypy --strict --ignore-missing-imports bench scripts
 	@echo clang-tidy
 	@printf '%s\n' $(SOURCES) $(TEST_SOURCES) | xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- \
 		$(filter-out -Wno-format-truncation,$(OUR_CFLAGS))
