@@ -37,8 +37,9 @@ class Cluster:
 
     def __init__(self, plugin: str, nodes: int, extra: str = "") -> None:
         self.nodes = nodes
-        line = {"ours": lambda: '$ours', "none": lambda: "", "empty": lambda: f"optional {compiled('empty')}",
-                "timed": lambda: f"optional {compiled('timed')} $CLUSTER/hooks.log ${{ours#optional }}"}[plugin]()
+        line = "$ours" if plugin == "ours" else "" if plugin == "none" else f"optional {compiled(plugin)}"
+        if plugin == "timed":
+            line += " $CLUSTER/hooks.log ${ours#optional }"
         script = f"""source {shlex.quote(str(ROOT))}/scripts/cluster-functions.sh
             plugstack_line() {{
                 touch $CLUSTER/jobident.conf $CLUSTER/hooks.log
@@ -64,7 +65,7 @@ class Cluster:
 
     def timed(self, command: str) -> tuple[str, float]:
         print(command, file=self.input, flush=True)
-        lines = []
+        lines: list[str] = []
         for line in self.output:
             if line.startswith("@ "):
                 _, status, began, ended = line.split()

@@ -109,7 +109,8 @@ def throughput() -> None:
                                         "done; while [ -n \"$(squeue -h -o %i)\" ]; do sleep 0.05; done")[1]
                 rates[plugin].append(60 * JOBS_PER_ROUND / seconds)
                 wait_until(cluster.is_labelled)
-        show_ratios("Short jobs", {plugin: median(rates[plugin][1:]) for plugin in PLUGINS}, "a minute", "empty", "0.90")
+        medians = {plugin: median(rates[plugin][1:]) for plugin in PLUGINS}
+        show_ratios("Short jobs", medians, "a minute", "empty", "0.90")
 
 
 def cpu_and_wakeups(cluster: Cluster, pids: str) -> tuple[float, int]:

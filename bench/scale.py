@@ -16,7 +16,8 @@ def is_done(cluster: Cluster) -> bool:
 def calls_so_far(cluster: Cluster) -> Counter[str]:
     """slurmdbd's and slurmctld's own counts by kind, and the messages that slurmd has forwarded."""
     text = cluster.run("sacctmgr show stats; sdiag")
-    calls = Counter({kind: int(count) for kind, count in re.findall(r"^\s+([A-Z_]+) +\( *\d+\) count:(\d+)", text, re.M)})
+    counts = re.findall(r"^\s+([A-Z_]+) +\( *\d+\) count:(\d+)", text, re.M)
+    calls = Counter({kind: int(count) for kind, count in counts})
     calls["REQUEST_FORWARD_DATA"] = sum(log.read_text().count("Entering _rpc_forward_data")
                                         for log in cluster.directory.glob("log/n*[0-9]"))
     return calls
@@ -43,8 +44,9 @@ def calls() -> None:
         for cluster in ours, floor:
             calls_of(cluster, "srun -N8 true; sleep 5")
         for nodes, tasks in (1, 1), (1, 8), (8, 8), (8, 64):
-            command = f"srun -N{nodes} -n{tasks} sleep 8"
-            print(f"Calls for {tasks} tasks on {nodes} nodes:", listed(calls_of(ours, command) - calls_of(floor, command)))
+            command = f"srun -Q -N{nodes} -n{tasks} sleep 8"
+            added = calls_of(ours, command) - calls_of(floor, command)
+            print(f"Calls for {tasks} tasks on {nodes} nodes:", listed(added))
 
 
 def labelled_of_all(cluster: Cluster) -> str:
@@ -65,7 +67,7 @@ def many_jobs() -> None:
         wait_until(lambda: is_done(cluster), pause=2)
         during = calls_so_far(cluster) - before
         show("That and 1,000 short jobs: labelled, with all their nodes", labelled_of_all(cluster), "all")
-        ours = ("DBD_GET_JOBS_COND", "DBD_MODIFY_JOB", "DBD_FINI", "REQUEST_PERSIST_INIT", "SLURM_PERSIST_INIT")
+        ours = ("DBD_GET_JOBS_COND", "DBD_MODIFY_JOB", "DBD_FINI", "SLURM_PERSIST_INIT")
         print("Calls for each of them:", listed(Counter({kind: during[kind] for kind in ours}), 1000))
 
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # Each kind of job gets its own label, and no other row changes. run_jobs.bats has the plain kinds.
 
 load ../support/faults

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # What an ordinary user can't do with us: forge a label, learn of others' files, or stall the agent.
 
 load ../support/faults

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # Ways in which sites set Slurm and their nodes up. Each test keeps what the one before has changed.
 
 load ../support/faults

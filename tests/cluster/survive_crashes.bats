@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # A node loses power under a job. Its processes are killed, and it comes back with a new boot id.
 
 load ../support/faults

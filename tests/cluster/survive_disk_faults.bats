@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # File systems fill up, turn read-only or hang, and the clock steps. A stopped FUSE daemon stands in
 # for a server that hangs.
 

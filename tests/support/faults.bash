@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2016,SC2034,SC2317
 # What the tests of jobs' kinds and of faults share: four programs that a model knows, jobs that wait
 # in their middle, and ways to break a cluster. Every process that these end is the cluster's own.
 
@@ -91,7 +91,8 @@ process_of() {
 }
 
 holds_no_users_file() {
-    [ -z "$(in_cluster sh -c 'for pid in $(pgrep -f "^[^ ]*/libexec/jobident/"); do ls -l /proc/$pid/fd/; cat /proc/$pid/maps; done 2>/dev/null' | grep -F "$CLUSTER/work/")" ]
+    ! in_cluster sh -c 'for pid in $(pgrep -f "^[^ ]*/libexec/jobident/"); do ls -l /proc/$pid/fd/; cat /proc/$pid/maps; done 2>/dev/null' |
+        grep -F "$CLUSTER/work/"
 }
 
 has_gone() {

@@ -34,11 +34,11 @@ static void a_summary_goes_to_its_own_run_or_waits_for_it(void **state)
         struct job_row runs[RUNS];
         double time = floor(wall_now()) - 5000, began[RUNS], ended[RUNS];
         for (int i = 0; i < RUNS; i++) {
-            double start = time + 1.01 + random_below(&random, 3000) / 1e3;
-            time = start + 0.1 + random_below(&random, round % 2 ? 3000 : 900000) / 1e3;
+            double start = time + 1.01 + (double)random_below(&random, 3000) / 1e3;
+            time = start + 0.1 + (double)random_below(&random, round % 2 ? 3000 : 900000) / 1e3;
             runs[i] = row_of(start, time, "n[1-2]");
             began[i] = start + 0.05;
-            ended[i] = time + random_below(&random, 900) / 1e3;
+            ended[i] = time + (double)random_below(&random, 900) / 1e3;
         }
         size_t own = random_below(&random, RUNS), arrived = 1 + random_below(&random, RUNS);
         AUTO_JSON json_object *summary = summary_of(began[own], ended[own], (int)own);
@@ -77,9 +77,10 @@ static void a_node_keeps_to_its_rate_and_yields_to_a_slow_database(void **state)
 {
     struct random random = {2};
     for (int i = 0; i < 2000; i++) {
-        struct accounting round = {.calls = 1 + random_below(&random, 300),
-                                   .seconds = random_below(&random, 15000) / 1e3};
-        double rate = 0.1 + random_below(&random, 100), chance = random_below(&random, 100) / 100.0;
+        struct accounting round = {.calls = 1 + (double)random_below(&random, 300),
+                                   .seconds = (double)random_below(&random, 15000) / 1e3};
+        double rate = 0.1 + (double)random_below(&random, 100),
+               chance = (double)random_below(&random, 100) / 100.0;
         double pause = database_pause_for(&round, 0, rate, chance);
         assert_true(round.calls / pause <= rate * (1 + 1e-9));
         assert_true(round.seconds / (round.seconds + pause) <= 0.2 + 1e-9);
