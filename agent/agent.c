@@ -277,7 +277,7 @@ static int milliseconds_until(double time)
 
 static void wait_until(const struct agent *agent, double time)
 {
-    const struct perf *perf = agent->watcher.perf;
+    struct perf *perf = agent->watcher.perf;
     int sources[] = {agent->spool_changes,
                      agent->child_signals,
                      agent->peers.epoll,
@@ -294,8 +294,18 @@ static void wait_until(const struct agent *agent, double time)
      * nothing. */
     size_t patient = stops_jobs(&agent->node->settings) ? 1 : 2;
     if (poll(waits, COUNT(waits) - patient,
-             milliseconds_until(fmin(time, monotonic_now() + SHORTEST_ROUND))) == 0)
+             milliseconds_until(fmin(time, monotonic_now() + SHORTEST_ROUND))) != 0)
+        return;
+    bool listens = perf && agent->watcher.follows_any;
+    if (listens && perf_has_events(perf))
+        return;
+    if (listens)
+        perf_set_bell(perf, true);
+    /* One may have come just before the bell was set. */
+    if (!listens || !perf_has_events(perf))
         poll(waits, COUNT(waits), milliseconds_until(time));
+    if (perf)
+        perf_set_bell(perf, false);
 }
 
 static int open_sources(struct agent *agent, struct error *err)

@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/node/log.h"
 
-static const double SHORTEST_PAUSE = 1, LONGEST_PAUSE = 300, PART_OF_AGE = 0.25;
+static const double NOTE_DELAY = 0.1, SHORTEST_PAUSE = 1, LONGEST_PAUSE = 300, PART_OF_AGE = 0.25;
 enum { PROCESSES_LIMIT = 64 << 20 };
 
 struct noted_process {
@@ -27,16 +27,34 @@ static struct noted_process noted(const struct process *process)
                                   process->charged};
 }
 
-void checkpoint_note_task(const struct process *task)
+void checkpoint_plan_notes(struct job *job, double time)
 {
-    struct noted_process note = noted(task);
-    AUTO_CLOSE int fd = openat(task->job->sampler.entry, PROCESSES_FILE,
-                               O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    write_all(fd, &note, sizeof note);
+    job->notes_at = job->notes_at > 0 ? job->notes_at : time + NOTE_DELAY;
+}
+
+static void note_tasks(struct job *job)
+{
+    job->notes_at = 0;
+    job_save_news(job);
+    AUTO_CLOSE int fd = -1;
+    struct process *task;
+    TAILQ_FOREACH (task, &job->processes, in_job) {
+        if (!task->awaits_note || task->reaped)
+            continue;
+        if (fd < 0)
+            fd = openat(job->sampler.entry, PROCESSES_FILE,
+                        O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+        /* What it has used is in no checkpoint's programs yet. */
+        struct noted_process note = noted(task);
+        note.charged = 0;
+        write_all(fd, &note, sizeof note);
+        task->awaits_note = false;
+    }
 }
 
 void checkpoint_write(const struct node *node, struct job *job, double now)
 {
+    note_tasks(job);
     AUTO_FREE struct noted_process *notes = NULL;
     size_t count = 0;
     const struct process *process;
@@ -52,7 +70,7 @@ void checkpoint_write(const struct node *node, struct job *job, double now)
         now + fmin(fmax((now - job->opened_at) * PART_OF_AGE, SHORTEST_PAUSE), LONGEST_PAUSE);
 }
 
-double checkpoint_tend(const struct node *node, struct job *job, double now)
+static double tend_programs(const struct node *node, struct job *job, double now)
 {
     bool is_idle = TAILQ_EMPTY(&job->processes);
     if (job->checkpoint_at == 0 && is_idle)
@@ -66,6 +84,14 @@ double checkpoint_tend(const struct node *node, struct job *job, double now)
     checkpoint_write(node, job, now);
     job->checkpoint_at = is_idle ? 0 : job->checkpoint_at;
     return is_idle ? INFINITY : job->checkpoint_at;
+}
+
+double checkpoint_tend(const struct node *node, struct job *job, double now)
+{
+    if (job->notes_at > 0 && now >= job->notes_at)
+        note_tasks(job);
+    double next = tend_programs(node, job, now);
+    return job->notes_at > 0 ? fmin(next, job->notes_at) : next;
 }
 
 static bool still_lives(const struct noted_process *note)

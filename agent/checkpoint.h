@@ -8,7 +8,8 @@
 
 #include "agent/processes.h"
 
-void checkpoint_note_task(const struct process *task);
+/* A task has come at `time`. It is noted a moment later, unless it has ended by then. */
+void checkpoint_plan_notes(struct job *job, double time);
 
 void checkpoint_write(const struct node *node, struct job *job, double now);
 

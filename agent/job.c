@@ -7,8 +7,9 @@
 #include "common/base/clock.h"
 #include "common/node/log.h"
 
-static void take_message(struct job *job, const struct task_message *message)
+void job_learn(struct job *job, const struct task_message *message)
 {
+    job->has_news |= !job->has_user || (message->cgroup.line[0] && !job->cgroup.line[0]);
     job->has_user = true;
     job->user = message->user;
     job->array_job = message->array_job ? message->array_job : job->array_job;
@@ -17,14 +18,17 @@ static void take_message(struct job *job, const struct task_message *message)
 
 /* An agent that starts amid the job has heard of none of its tasks, but can find its processes by
  * their control group. */
-void job_learn(struct job *job, const struct task_message *message)
+void job_save_news(struct job *job)
 {
-    if (!job->has_user || (message->cgroup.line[0] && !job->cgroup.line[0])) {
-        AUTO_CLOSE int fd =
-            openat(job->sampler.entry, TASK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-        write_all(fd, message, sizeof *message);
-    }
-    take_message(job, message);
+    if (!job->has_news)
+        return;
+    struct task_message message = {.version = TASK_MESSAGE_VERSION,
+                                   .job = job->id,
+                                   .user = job->user,
+                                   .array_job = job->array_job,
+                                   .cgroup = job->cgroup};
+    AUTO_CLOSE int fd = openat(job->sampler.entry, TASK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    job->has_news = write_all(fd, &message, sizeof message) < 0;
 }
 
 static void recall_task(struct job *job)
@@ -33,7 +37,8 @@ static void recall_task(struct job *job)
     AUTO_CLOSE int fd = openat(job->sampler.entry, TASK_FILE, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || !task_message_is_sound(&message, read(fd, &message, sizeof message)))
         return;
-    take_message(job, &message);
+    job_learn(job, &message);
+    job->has_news = false;
     job->may_have_missed = true;
 }
 

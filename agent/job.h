@@ -16,13 +16,14 @@ struct job {
     ino_t entry;                /* the spool entry's inode, which outlasts its renaming */
     char ended_name[64];        /* its name among the ended ones; "" while the job runs */
     double opened_at, ended_at; /* monotonic */
-    double checkpoint_at, audit_at, hand_over_at; /* when these are next due; monotonic, or 0 */
+    double notes_at, checkpoint_at, audit_at,
+        hand_over_at;     /* when these are next due; monotonic, or 0 */
     json_object *earlier; /* what another agent has left in PROGRAMS_FILE, or NULL */
 
-    double began;         /* wall time of its prolog, or 0 if the node has booted since */
-    double first_task;    /* wall time, or 0 */
-    bool may_have_missed; /* perf events did not report on it all along */
-    bool has_user;
+    double began;            /* wall time of its prolog, or 0 if the node has booted since */
+    double first_task;       /* wall time, or 0 */
+    bool may_have_missed;    /* perf events did not report on it all along */
+    bool has_user, has_news; /* the second until job_save_news() */
     struct credentials user;
     uint32_t array_job; /* 0 where it is in none, or that is not known here */
     struct cgroup cgroup;
@@ -50,6 +51,8 @@ struct job *job_open(const struct node *node, enum stage stage, const char *name
 
 /* Takes the job's user, array and control group from one of its tasks. */
 void job_learn(struct job *job, const struct task_message *message);
+
+void job_save_news(struct job *job);
 
 /* A path of its spool entry that outlasts its renaming. */
 struct path job_entry(const struct job *job);

@@ -165,8 +165,9 @@ static int start_worker(struct opener *opener, struct error *err)
     AUTO_CLOSE int ours = pair[0];
     AUTO_CLOSE int theirs = pair[1];
     struct stat status;
-    AUTO_CLOSE int model =
-        opener->knowledge.model.inode ? open_regular(model_path.text, &status, err) : -1;
+    AUTO_CLOSE int model = opener->knowledge.model.inode && check_trusted(model_path.text, err) == 0
+                               ? open_regular(model_path.text, &status, err)
+                               : -1;
     const char *indicators =
         opener->knowledge.own_indicators.inode ? settings->indicators_file.text : "";
     opener->worker = child_fork((int[]){theirs, model}, 2);
@@ -181,15 +182,20 @@ static int start_worker(struct opener *opener, struct error *err)
 }
 
 /* All zeroes for a file that must not be used. */
-static struct file_state state_at(const struct node *node, const char *path)
+static struct file_state state_at(const struct node *node, const char *path,
+                                  const struct file_state *trusted)
 {
     struct stat status = {0};
+    if (!path[0])
+        return (struct file_state){0};
+    struct file_state state =
+        stat(path, &status) == 0 ? file_state_of(&status) : (struct file_state){0};
     struct error err;
-    if (path[0] && check_trusted(path, &err) < 0)
-        log_problem(node, "%s", err.text);
-    else if (path[0])
-        stat(path, &status);
-    return file_state_of(&status);
+    if ((state.inode && memcmp(&state, trusted, sizeof state) == 0) ||
+        check_trusted(path, &err) == 0)
+        return state;
+    log_problem(node, "%s", err.text);
+    return (struct file_state){0};
 }
 
 /* Ends a worker whose model or indicators have been replaced. */
@@ -198,9 +204,11 @@ static void refresh_knowledge(struct opener *opener)
     struct node *node = opener->node;
     reload_settings(node);
     struct knowledge_state now = {
-        state_at(node, for_node(&node->settings.static_model, node->name).text),
-        state_at(node, installed_data("indicators.conf").text),
-        state_at(node, node->settings.indicators_file.text)};
+        state_at(node, for_node(&node->settings.static_model, node->name).text,
+                 &opener->knowledge.model),
+        state_at(node, installed_data("indicators.conf").text,
+                 &opener->knowledge.shipped_indicators),
+        state_at(node, node->settings.indicators_file.text, &opener->knowledge.own_indicators)};
     if (memcmp(&now, &opener->knowledge, sizeof now) != 0)
         stop_worker(opener);
     opener->knowledge = now;
@@ -335,6 +343,7 @@ static void answer(struct opener *opener, const struct open_request *request, in
 void opener_serve(struct node *node)
 {
     struct opener opener = {.node = node, .channel = -1};
+    refresh_knowledge(&opener);
     for (;;) {
         struct open_request request;
         AUTO_CLOSE int handle = -1;

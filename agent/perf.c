@@ -14,8 +14,12 @@
 /* For each CPU. A process with a dozen libraries leaves about 2 KiB. */
 enum { RING_BYTES = 256 << 10 };
 
+/* Each wake-up costs the process that caused it an interrupt. So a CPU's events go into a ring that
+ * wakes us only as it fills, and again into a bell: a ring of one page that wakes us at once, and
+ * that is kept full, and so silent, while we don't wait for it. */
 struct ring {
     int cpu, fd;
+    bool is_bell;
     struct perf_event_mmap_page *control;
     const char *data;
     size_t size;
@@ -47,9 +51,10 @@ union record {
     char bytes[UINT16_MAX + 1];
 };
 
-static int open_ring(struct perf *perf, int cpu)
+static int open_ring(struct perf *perf, int cpu, bool is_bell)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = RING_BYTES > page ? RING_BYTES : page;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE),
+           size = RING_BYTES > page && !is_bell ? RING_BYTES : page;
     struct perf_event_attr attributes = {
         .type = PERF_TYPE_SOFTWARE,
         .size = sizeof attributes,
@@ -66,7 +71,7 @@ static int open_ring(struct perf *perf, int cpu)
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
         .watermark = 1,
-        .wakeup_watermark = 1,
+        .wakeup_watermark = is_bell ? 1 : (uint32_t)size / 8,
     };
     AUTO_CLOSE int fd =
         (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
@@ -79,17 +84,17 @@ static int open_ring(struct perf *perf, int cpu)
     if (map == MAP_FAILED)
         return -1;
     *APPEND(perf->rings, perf->count) =
-        (struct ring){cpu, take_descriptor(&fd), (void *)map, map + page, size};
+        (struct ring){cpu, take_descriptor(&fd), is_bell, (void *)map, map + page, size};
     return 0;
 }
 
 static int open_missing_rings(struct perf *perf)
 {
-    for (int cpu = 0; cpu < perf->cpus && perf->count < (size_t)perf->cpus; cpu++) {
+    for (int ring = 0; ring < 2 * perf->cpus && perf->count < 2 * (size_t)perf->cpus; ring++) {
         size_t i = 0;
-        while (i < perf->count && perf->rings[i].cpu != cpu)
+        while (i < perf->count && 2 * perf->rings[i].cpu + perf->rings[i].is_bell != ring)
             i++;
-        if (i == perf->count && open_ring(perf, cpu) < 0)
+        if (i == perf->count && open_ring(perf, ring / 2, ring % 2) < 0)
             return -1;
     }
     return 0;
@@ -131,11 +136,21 @@ int perf_descriptor(const struct perf *perf)
     return perf->epoll;
 }
 
+void perf_set_bell(struct perf *perf, bool rings)
+{
+    for (struct ring *ring = perf->rings; ring < perf->rings + perf->count; ring++) {
+        /* A tail just ahead of the head leaves no room for a record. */
+        uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+        if (ring->is_bell)
+            __atomic_store_n(&ring->control->data_tail, head + !rings, __ATOMIC_SEQ_CST);
+    }
+}
+
 bool perf_has_events(const struct perf *perf)
 {
     for (const struct ring *ring = perf->rings; ring < perf->rings + perf->count; ring++)
-        if (__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) !=
-            ring->control->data_tail)
+        if (!ring->is_bell && __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) !=
+                                  ring->control->data_tail)
             return true;
     return false;
 }
@@ -217,7 +232,8 @@ bool perf_drain(struct perf *perf, double until,
     epoll_wait(perf->epoll, woken, COUNT(woken), 0);
     struct batch batch = {.complete = true};
     for (size_t i = 0; i < perf->count; i++)
-        drain_ring(&perf->rings[i], until, &batch);
+        if (!perf->rings[i].is_bell)
+            drain_ring(&perf->rings[i], until, &batch);
     if (batch.count)
         qsort(batch.events, batch.count, sizeof *batch.events, by_time);
     for (size_t i = 0; i < batch.count; i++) {

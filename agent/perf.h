@@ -21,10 +21,10 @@ struct perf;
 struct perf *perf_open(struct error *err);
 void perf_enable(struct perf *perf, bool enabled);
 
-/* Readable as soon as there is an event. */
+/* Readable when a ring is filling up, and while the bell is set, as soon as another event comes. */
 int perf_descriptor(const struct perf *perf);
+void perf_set_bell(struct perf *perf, bool rings);
 
-/* Whether some are left, which the descriptor may not tell of again. */
 bool perf_has_events(const struct perf *perf);
 
 /* Passes on the events up to `until`, in order of time. Gives false if the kernel dropped some. */

@@ -25,8 +25,9 @@ struct process {
     double exited;          /* or 0 */
     bool awaits_executable; /* it has called exec, and the first mapping is still to come */
     bool has_children, reaped;
-    int reply;    /* the connection on which a task awaits its verdict, or -1 */
-    bool missing; /* it had been reaped a round ago already */
+    bool awaits_note; /* a task that no checkpoint has yet */
+    int reply;        /* the connection on which a task awaits its verdict, or -1 */
+    bool missing;     /* it had been reaped a round ago already */
 
     clockid_t clock;
     double read_at, charged, rate; /* the rate is negative until it is known */

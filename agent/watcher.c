@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/node/log.h"
 
-static const double WALK_INTERVAL = 0.1, GATHERING = 0.005;
+static const double WALK_INTERVAL = 0.1;
 
 void watcher_init(struct watcher *watcher, const struct node *node, const struct job_list *jobs)
 {
@@ -45,6 +45,7 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct announcem
 {
     const struct task_message *message = &task->message;
     job_learn(job, message);
+    checkpoint_plan_notes(job, message->time);
     bool in_time = watcher->perf && watcher->enabled_at > 0 && watcher->enabled_at < message->time;
     job->may_have_missed |= !in_time;
     watcher->behind |= !in_time;
@@ -54,7 +55,7 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct announcem
     struct process *process =
         processes_add_task(&watcher->processes, job, task->pid, message->time);
     process->stepd = message->stepd;
-    checkpoint_note_task(process);
+    process->awaits_note = true;
     struct file *file = files_add_handle(&job->programs.files, take_descriptor(&task->executable),
                                          message->awaits_reply);
     /* It may have been overwritten while the message waited. */
@@ -169,8 +170,7 @@ double watcher_update(struct watcher *watcher, double now)
         watcher->behind = false;
         watcher->caught_up_at = now;
     }
-    if (watcher->perf && perf_has_events(watcher->perf))
-        return now + GATHERING;
+    watcher->follows_any = any;
     return any && (watcher->behind || !watcher->perf) ? now + WALK_INTERVAL : INFINITY;
 }
 

@@ -11,6 +11,7 @@ struct watcher {
     struct perf *perf; /* NULL where /proc is walked */
     double enabled_at; /* 0 while no job is on the node */
     bool behind;       /* something happened that no event told of */
+    bool follows_any;  /* some job has a process, or a control group that one may join */
     double caught_up_at;
     size_t losses; /* how often the kernel has dropped events */
     struct walk walk;

@@ -1,4 +1,5 @@
 """costs.py BUILD [PART...]: what jobident costs a job and a node. docs/reliability.md gives the method."""
+import os
 import random
 import re
 import sys
@@ -9,8 +10,8 @@ from statistics import mean, median
 from cluster import Cluster, wait_until
 from common import show
 
-RUNS = 200
-ROUNDS, JOBS_PER_ROUND = 10, 100
+RUNS = int(os.environ.get("RUNS", 200))
+ROUNDS, JOBS_PER_ROUND = 10, 64
 PLUGINS = ("none", "empty", "ours")
 
 

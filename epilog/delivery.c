@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
@@ -18,30 +19,52 @@
 static const double SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
 /* So many nodes of one job send to its writer in a second. */
 static const double SENDERS_PER_SECOND = 500;
-enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32, LONGEST_SENDING = 120 };
+enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32 };
 
 static struct path entry_name_of(json_object *summary)
 {
     return path_of("%.0f-%.0f", json_number(summary, "job"), json_number(summary, "ended") * 1000);
 }
 
-/* In a child, since a dead node costs libslurm's time-out twice over. What doesn't arrive is not
+struct sending {
+    const struct node *node;
+    char *nodes, *message;
+    struct path socket;
+    bool complains;
+};
+
+static atomic_int senders;
+
+static void *send_and_free(void *context)
+{
+    AUTO_FREE struct sending *sending = context;
+    struct error err;
+    if (forward_to_nodes(sending->nodes, sending->socket.text, sending->message, &err) < 0 &&
+        sending->complains)
+        log_problem(sending->node, "%s", err.text);
+    free(sending->nodes);
+    free(sending->message);
+    senders--;
+    return NULL;
+}
+
+/* In a thread, since a dead node costs libslurm's time-out twice over. What doesn't arrive is not
  * acknowledged, and so is sent again. */
 static void send_to(const struct node *node, const char *nodes, json_object *message,
                     bool complains)
 {
-    static pid_t senders[MOST_SENDERS];
-    pid_t *sender = senders;
-    while (sender<senders + MOST_SENDERS && * sender> 0 && waitpid(*sender, NULL, WNOHANG) == 0)
-        sender++;
-    if (sender == senders + MOST_SENDERS || (*sender = fork()) != 0)
+    if (senders >= MOST_SENDERS)
         return;
-    alarm(LONGEST_SENDING);
-    struct path socket = path_of("%s/" PEERS_SOCKET, node->settings.state_dir.text);
-    struct error err;
-    if (forward_to_nodes(nodes, socket.text, json_line(message), &err) < 0 && complains)
-        log_problem(node, "%s", err.text);
-    _exit(0);
+    senders++;
+    struct sending *sending = xcalloc(1, sizeof *sending);
+    *sending =
+        (struct sending){node, xstrdup(nodes), xstrdup(json_line(message)),
+                         path_of("%s/" PEERS_SOCKET, node->settings.state_dir.text), complains};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, send_and_free, sending) == 0)
+        pthread_detach(thread);
+    else
+        send_and_free(sending);
 }
 
 int file_summary(const struct node *node, json_object *summary, struct error *err)

@@ -27,8 +27,10 @@ const char *base_name(const char *path)
 
 int open_regular(const char *path, struct stat *status, struct error *err)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, status) < 0)
+    /* Merely opening a device may set it going. */
+    bool is_other = stat(path, status) == 0 && !S_ISREG(status->st_mode);
+    AUTO_CLOSE int fd = is_other ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (!is_other && (fd < 0 || fstat(fd, status) < 0))
         return fail(err, "%s: %m", path);
     if (S_ISDIR(status->st_mode))
         return fail(err, "%s: is a directory, not a file", path);

@@ -37,7 +37,10 @@ void node_find_notes(struct node *node, int count, char *const arguments[])
     uint64_t hash = 0;
     for (int i = 0; i < count; i++)
         hash = small_hash(hash, arguments[i], strlen(arguments[i]) + 1);
-    node->notes_dir = path_of("/run/jobident/%s-%08x", node->name, (unsigned)hash);
+    struct path path = path_of("/run/jobident/%s-%08x", node->name, (unsigned)hash);
+    /* A thread may be logging. */
+    if (strcmp(path.text, node->notes_dir.text) != 0)
+        node->notes_dir = path;
 }
 
 int node_from_command(struct node *node, int argc, char *const argv[], struct error *err)
