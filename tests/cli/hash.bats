@@ -25,7 +25,7 @@ agrees_with_the_tools() {
 }
 
 @test "hashes of real executables and libraries agree with the tools" {
-    for name in bash bwa phmmer gmx nm jq; do agrees_with_the_tools "$(command -v $name)"; done
+    for name in bash bwa phmmer gmx nm jq; do agrees_with_the_tools "$(type -P $name)"; done
     agrees_with_the_tools "$(realpath "$(cc -print-file-name=libc.so.6)")"
     agrees_with_the_tools /usr/bin/python3
 }

@@ -89,7 +89,7 @@ teardown() {
     job=$(submit -w n1 --requeue 'set -- alpha beta gamma; shift ${SLURM_RESTART_COUNT:-0}; ./$1 200; touch ran-$1; test $1 = gamma || sleep 600')
     for program in alpha beta; do
         eventually test -e "ran-$program"
-        in_cluster scontrol requeue "$job"
+        requeue "$job"
         is_pending() { [ "$(in_cluster squeue -h -j "$job" -o %T)" = PENDING ]; }
         eventually is_pending
         # A node refuses a job for the rest of the second in which it was ended there.

@@ -36,7 +36,7 @@ setup_file() {
     ARRAY=$(submit --array 1-2 './other 300')
     HET=$(submit -w n1 : -w n2 'srun ./other 300 : ./other 300')
     eventually test -e once
-    in_cluster scontrol requeue "$REQUEUED"
+    requeue "$REQUEUED"
     # Slurm would wait for two minutes, and refuses a start in the very second of the end.
     eventually archived_runs 12
     in_cluster scontrol update job "$REQUEUED" StartTime=now

@@ -24,7 +24,7 @@ teardown() {
     # Whether Slurm runs the epilog after a reboot depends on timing. Here it reaches no plugin.
     mv "$CLUSTER/plugstack.conf" ../plugstack.kept
     boot_node n2
-    eventually has_ended "$wiped"
+    in_cluster srun -w n2 --exclusive true
     stop_daemon n2
     mv ../plugstack.kept "$CLUSTER/plugstack.conf"
     start_daemon n2

@@ -98,3 +98,9 @@ no_node_is_drained() {
 spools_are_empty() {
     [ -z "$(find "$CLUSTER"/state/*/spool -type f)" ]
 }
+
+# requeue JOB: once the database has its start. Slurm sends that late, and else never completes the row.
+requeue() {
+    has_started() { [[ $(column_of "$1" State,Partition) == RUNNING\|?* ]]; }
+    eventually has_started "$1" && in_cluster scontrol requeue "$1"
+}
