@@ -99,8 +99,11 @@ spools_are_empty() {
     [ -z "$(find "$CLUSTER"/state/*/spool -type f)" ]
 }
 
+start_is_recorded() {
+    [[ $(column_of "$1" State,Partition) == RUNNING\|?* ]]
+}
+
 # requeue JOB: once the database has its start. Slurm sends that late, and else never completes the row.
 requeue() {
-    has_started() { [[ $(column_of "$1" State,Partition) == RUNNING\|?* ]]; }
-    eventually has_started "$1" && in_cluster scontrol requeue "$1"
+    eventually start_is_recorded "$1" && in_cluster scontrol requeue "$1"
 }
