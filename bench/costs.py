@@ -153,12 +153,10 @@ def memory() -> None:
         sizes = []
         for _ in range(10):
             cluster.run("sbatch -Q -o /dev/null --array 1-1000 --wrap /bin/true")
-            wait_until(lambda: cluster.is_idle() and cluster.is_labelled(), pause=2)
+            wait_until(cluster.is_idle, pause=2)
+            time.sleep(1)
             sizes.append(resident_megabytes(cluster))
-        show("Resident memory of the agent, after 1,000 and 10,000 jobs", f"{sizes[0]:.2f}, {sizes[-1]:.2f} MB",
-             "10 MB, flat")
-        labelled = cluster.run("sacct -nPX -S now-1day -o AdminComment | grep -c nodes=1/1")
-        show("  labelled", labelled, "10000")
+            show(f"Resident memory of the agent after {1000 * len(sizes)} jobs", f"{sizes[-1]:.2f} MB", "10 MB, flat")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,9 @@
 #include "common/slurm/client.h"
 
 static const double PAUSE_PER_WAIT = 4, PART_OF_OUTAGE = 0.25, LONGEST_PAUSE = 60, JITTER = 0.25;
+/* Slurm writes each message in two pieces, so TCP's delayed acknowledgements cost a call this much
+ * however idle slurmdbd is. */
+static const double IDLE_CALL_SECONDS = 0.1;
 
 const char *database_cluster(struct database *database, const char *known, struct error *err)
 {
@@ -24,8 +27,10 @@ const char *database_cluster(struct database *database, const char *known, struc
 double database_pause_for(const struct accounting *round, double failing_for, double rate,
                           double chance)
 {
-    double for_load = fmax(PAUSE_PER_WAIT * round->seconds, PART_OF_OUTAGE * failing_for);
-    return fmax(round->calls / rate, fmin(for_load, LONGEST_PAUSE)) * (1 + JITTER * chance);
+    double slowness = fmax(0, round->seconds - IDLE_CALL_SECONDS * round->calls);
+    double for_load = fmax(PAUSE_PER_WAIT * slowness, PART_OF_OUTAGE * failing_for);
+    double for_rate = fmax(0, round->calls / rate - round->seconds);
+    return fmax(for_rate, fmin(for_load, LONGEST_PAUSE)) * (1 + JITTER * chance);
 }
 
 void database_pause(struct database *database, const struct settings *settings)

@@ -1,7 +1,7 @@
 /* The labeller's use of slurmdbd, at a pace that thousands of nodes can keep up together.
  *
  * Its calls come in rounds, each on one connection. After a round it pauses: long enough to stay
- * below `database_rate`, and for four times as long as it had to wait for answers. So the slower
+ * below `database_rate`, and for four times as long as answers were late. So the slower
  * slurmdbd is, the fewer calls it gets. While rounds fail, the pause grows to a minute.
  */
 #pragma once
