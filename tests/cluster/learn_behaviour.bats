@@ -53,7 +53,10 @@ archived() {
 
 @test "confident labels that disagree set mismatch, but not unknown or a starter's" {
     configure 'comment_flags = all'
-    jobs=("$(submit 'apps/solver/1/solver writer 1.5 2')" "$(submit 'apps/solver/1/solver solver 1.5 2')" "$(submit 'apps/solver/1/solver idler 1.5 2')")
+    # Among the same neighbours as in training, since two cores make them part of a job's behaviour.
+    jobs=()
+    for behaviour in solver writer digger solver writer idler; do jobs+=("$(submit -c4 "apps/solver/1/solver $behaviour 1.5 2")"); done
+    jobs=("${jobs[1]}" "${jobs[0]}" "${jobs[5]}")
     like "$(await_label "${jobs[0]}")" "jobident\[static=solver:$SURE dynamic=writer:$SURE nodes=1/1 flags=mismatch\]"
     like "$(archived "${jobs[1]}" .flags)$(archived "${jobs[2]}" .flags)" '\[\]\[\]'
 
