@@ -90,7 +90,7 @@ result_of() {
 
 @test "Prometheus gives a job its label once it answers, but a shared node's metrics to nobody" {
     use prometheus prometheus_user=stranger
-    job=$(submit -w n1 "$(hold_sockets 4)")
+    job=$(submit -w n1 "$(hold_sockets)")
     shared=$(submit -w n2 --array 1-2 'sleep 3')
     eventually logged n1 'HTTP 401'
     use prometheus prometheus_url=http://127.0.0.1:9
@@ -109,7 +109,7 @@ result_of() {
     stuck=$(submit -w n1 true)
     eventually grep -q silent requests
     use victoria
-    job=$(submit -w n1 "$(hold_sockets 4)")
+    job=$(submit -w n1 "$(hold_sockets)")
     like "$(await_label "$job")" "jobident\[static=.* dynamic=hoarder:$SURE nodes=1/1\]"
     like "$(column_of "$stuck" AdminComment)" ''
 
@@ -127,7 +127,7 @@ result_of() {
     archived "$job" | jq -c '.nodes[0] |= del(.features, .samples) | .nodes[0].dynamic = {}' >bare.jsonl
     mkdir some none empty && mv bare.jsonl some
     static=$(column_of "$job" AdminComment | sed 's/ dynamic=.*//')
-    [[ $(result_of "$job" --archive some) == "written $static dynamic=hoarder:"* ]]
+    like "$(result_of "$job" --archive some)" "written ${static//[/\\[} dynamic=hoarder:.*"
 
     set_comment "$job" ''
     set_comment $((job + 1)) ''

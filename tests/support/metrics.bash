@@ -86,10 +86,11 @@ train_on_sockets() {
     jobident train dynamic index.csv -o sockets.model
 }
 
-# hold_sockets SECONDS: a job's script.
+# A job's script. It lasts long enough for the trim to cover a slow start, and for ten samples on a
+# machine so busy that most scrapes time out.
 hold_sockets() {
     echo "/usr/bin/python3 -c 'import socket, time
 held = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(300)]
 for one in held: one.bind((\"127.0.0.1\", 0))
-time.sleep($1)'"
+time.sleep(12)'"
 }
