@@ -37,7 +37,7 @@ static void add_what_the_controller_knows(const struct node *node, json_object *
     if (monotonic_now() < silent_until)
         return;
     json_object *job = json_member(slurm, "job");
-    uint32_t id = (uint32_t)json_number(job, "id");
+    uint32_t id = (uint32_t)json_integer(job, "id", 0, UINT32_MAX);
     AUTO_JSON json_object *answer = enquire(ask_controller, &id, CONTROLLER_WAIT);
     if (!answer) {
         silent_until = monotonic_now() + CONTROLLER_PAUSE;

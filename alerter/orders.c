@@ -72,7 +72,7 @@ static int audit(const struct node *node, const struct live_job *job, uint32_t i
 enum outcome carry_out_order(struct node *node, json_object *order, struct error *err)
 {
     AUTO(live_job_free) struct live_job job;
-    uint32_t id = (uint32_t)json_number(order, "job");
+    uint32_t id = (uint32_t)json_integer(order, "job", 0, UINT32_MAX);
     if (controller_find(id, &job, err) < 0)
         return UNREACHED;
     int result = 0;

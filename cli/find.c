@@ -77,7 +77,7 @@ static enum relation relation_of(const struct search *search, json_object *progr
     const char *sum = json_text(program, "sha256");
     if (!sum[0] || !json_member(search->by_sum, sum))
         json_set_integer(search->by_sum, sum, relation_by_content(search, program));
-    enum relation relation = (enum relation)json_number(search->by_sum, sum);
+    enum relation relation = (enum relation)json_integer(search->by_sum, sum, 0, INT_MAX);
     for (size_t i = 0; relation == UNRELATED && i < search->count; i++)
         if (verdict_is_named(&search->examples[i].verdict) &&
             strcmp(search->examples[i].verdict.label, json_text(program, "label")) == 0)
@@ -119,7 +119,7 @@ static void print_row(json_object *row)
 {
     char start[32] = "";
     struct tm parts;
-    if (localtime_r(&(time_t){(time_t)json_object_get_int64(json_member(row, "start"))}, &parts))
+    if (localtime_r(&(time_t){json_integer(row, "start", 0, INT64_MAX)}, &parts))
         strftime(start, sizeof start, "%FT%T", &parts);
     AUTO_FREE char *text =
         xprintf("%-10s %-10.0f %-19s %-12s %-12s %-10s %-16s %s", json_text(row, "cluster"),

@@ -19,7 +19,7 @@
 static const double SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
 /* So many nodes of one job send to its writer in a second. */
 static const double SENDERS_PER_SECOND = 500;
-enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32 };
+enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32, LAST_TURN = 1000000 };
 
 static struct path entry_name_of(json_object *summary)
 {
@@ -118,7 +118,7 @@ bool pass_on(const struct node *node, json_object *summary, const char *nodes, b
 static char *writer_of(const struct node *node, json_object *summary)
 {
     char *writer = nodelist_at(json_text(summary, "job_nodes"),
-                               (size_t)fmin(fmax(0, json_number(summary, "turn")), 1e6));
+                               (size_t)json_integer(summary, "turn", 0, LAST_TURN));
     if (writer && strcmp(writer, node->name) != 0)
         return writer;
     free(writer);

@@ -53,7 +53,7 @@ static struct basket *basket_for(struct harvest *harvest, const struct verdict *
 {
     AUTO_FREE char *key = xprintf("%s %u %s", verdict->label, user, source);
     if (json_member(harvest->index_by_key, key))
-        return &harvest->baskets[(size_t)json_number(harvest->index_by_key, key)];
+        return &harvest->baskets[(size_t)json_integer(harvest->index_by_key, key, 0, INT_MAX)];
     json_set_integer(harvest->index_by_key, key, (int64_t)harvest->count);
     struct basket *basket = APPEND(harvest->baskets, harvest->count);
     SET_TEXT(basket->application.label, verdict->label);

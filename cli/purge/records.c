@@ -52,7 +52,7 @@ static bool takes_record(const struct purge *purge, json_object *record)
     AUTO_FREE char *run = archive_run_name(record);
     return json_member(purge->runs, run) ||
            selection_takes(&purge->selection, json_text(record, "user"), json_member(record, "uid"),
-                           json_object_get_int64(json_member(record, "end")));
+                           json_integer(record, "end", 0, INT64_MAX));
 }
 
 static void note_programs(struct purge *purge, json_object *record, bool is_purged)

@@ -42,7 +42,7 @@ void note_use(struct purge *purge, const char *sum, bool is_purged)
 {
     if (json_member(purge->evidence, sum))
         json_set_integer(purge->evidence, sum,
-                         (int)json_number(purge->evidence, sum) |
+                         (int)json_integer(purge->evidence, sum, 0, INT_MAX) |
                              (is_purged ? BY_PURGED : BY_OTHERS));
 }
 
@@ -81,7 +81,7 @@ void purge_evidence(struct purge *purge)
 {
     for (size_t i = 0; i < purge->copies.gl_pathc; i++) {
         const char *path = purge->copies.gl_pathv[i];
-        int users = (int)json_number(purge->evidence, base_name(path));
+        int users = (int)json_integer(purge->evidence, base_name(path), 0, INT_MAX);
         struct error err;
         if (users == (BY_PURGED | BY_OTHERS)) {
             say("%s stays, since other jobs have run it too", path);

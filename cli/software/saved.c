@@ -52,7 +52,7 @@ static int load_record(struct survey *survey, json_object *record, const char *t
     if (survey_name(survey, json_text(record, "application"), &specimen.application, err) < 0)
         return -1;
     fingerprint.is_library = json_member(record, "library") != NULL;
-    fingerprint.stem = (uint32_t)json_object_get_int64(json_member(record, "library"));
+    fingerprint.stem = (uint32_t)json_integer(record, "library", 0, UINT32_MAX);
     specimen.fingerprint = xcopy(&fingerprint, 1, sizeof fingerprint);
     specimen.path = xstrdup(json_text(record, "path"));
     SET_TEXT(specimen.version, json_text(record, "version"));

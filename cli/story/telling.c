@@ -27,7 +27,7 @@ struct path time_as_text(json_object *object, const char *key)
 {
     struct path text = {"?"};
     struct tm parts;
-    if (localtime_r(&(time_t){json_object_get_int64(json_member(object, key))}, &parts))
+    if (localtime_r(&(time_t){json_integer(object, key, 0, INT64_MAX)}, &parts))
         strftime(text.text, sizeof text.text, "%FT%T", &parts);
     return text;
 }

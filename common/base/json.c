@@ -46,6 +46,18 @@ double json_number(json_object *object, const char *key)
     return fabs(number) <= LARGEST_NUMBER ? number : 0;
 }
 
+int64_t json_integer(json_object *object, const char *key, int64_t least, int64_t most)
+{
+    double number = json_number(object, key);
+    if (number == 0 || number != trunc(number))
+        return 0;
+    /* A double has too few digits for the largest. */
+    json_object *member = json_member(object, key);
+    int64_t whole = json_object_is_type(member, json_type_int) ? json_object_get_int64(member)
+                                                               : (int64_t)number;
+    return whole >= least && whole <= most ? whole : 0;
+}
+
 size_t json_length(json_object *array)
 {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;

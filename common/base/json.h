@@ -3,7 +3,9 @@
 #pragma once
 
 #include <json-c/json.h>
+#include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "common/base/error.h"
 #include "common/base/scope.h"
@@ -17,8 +19,11 @@ static inline void json_release(json_object **object)
 /* Borrowed from `object`; NULL, "" and 0 are the defaults. */
 json_object *json_member(json_object *object, const char *key);
 const char *json_text(json_object *object, const char *key);
-/* One beyond 10^18 counts as mistyped, so that sums stay finite and it fits a time_t. */
+/* One beyond 10^18 counts as mistyped, so that sums stay finite. Never cast it to an integer, which
+ * is undefined where it doesn't fit. */
 double json_number(json_object *object, const char *key);
+/* A fraction, or a number that is not from `least` to `most`, counts as mistyped too. */
+int64_t json_integer(json_object *object, const char *key, int64_t least, int64_t most);
 
 /* The same for a member of members, such as "process.hash.sha256". */
 json_object *json_at(json_object *object, const char *path);

@@ -75,7 +75,7 @@ long unknown_builds_add(struct unknown_builds *builds, json_object *program)
     if (strcmp(json_text(program, "label"), UNKNOWN) != 0 || !sum[0])
         return -1;
     if (json_member(builds->index_by_sum, sum))
-        return (long)json_number(builds->index_by_sum, sum);
+        return json_integer(builds->index_by_sum, sum, 0, INT_MAX);
     struct fingerprint build;
     if (!fingerprint_from_json(program, &build))
         return -1;

@@ -56,7 +56,7 @@ int archive_append(const char *directory, const char *group, json_object *record
         return -1;
 
     struct path path =
-        path_of("%s/%s", cluster.text, file_of_day((time_t)json_number(record, "end")).text);
+        path_of("%s/%s", cluster.text, file_of_day(json_integer(record, "end", 0, INT64_MAX)).text);
     AUTO_CLOSE int fd = lines_open(path.text, O_CREAT | O_NOFOLLOW);
     if (fd < 0 || archive_share_if_new(fd, group) < 0 || append_line(fd, json_line(record)) < 0)
         return fail(err, "%s: cannot write: %m", path.text);

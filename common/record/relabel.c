@@ -118,7 +118,7 @@ static bool relabel_program(struct relabeller *relabeller, json_object *record,
     verdict_to_json(&verdict, program);
     json_object_object_del(program, "correction");
     if (correction)
-        json_set_integer(program, "correction", (int64_t)json_number(correction, "id"));
+        json_set_integer(program, "correction", json_integer(correction, "id", 0, INT_MAX));
     else if (say_the_same(&verdict, &first))
         json_object_object_del(program, "was");
     return true;
@@ -177,7 +177,7 @@ bool relabel_behaviour(const struct relabeller *relabeller, json_object *record)
     struct verdict verdict = admins_word(relabeller, correction);
     json_object *dynamic = json_add_object(record, "dynamic");
     verdict_to_json(&verdict, dynamic);
-    json_set_integer(dynamic, "correction", (int64_t)json_number(correction, "id"));
+    json_set_integer(dynamic, "correction", json_integer(correction, "id", 0, INT_MAX));
     flags_to_json(flags_from_json(record) & ~FLAG_BIT(FLAG_MISMATCH), record);
     return true;
 }

@@ -33,8 +33,9 @@ static char **words_of(json_object *array)
 static void take_record(void *context, json_object *record)
 {
     struct work *work = context;
-    struct past_run *run = history_find(&work->history, (uint32_t)json_number(record, "job"),
-                                        (time_t)json_number(record, "start"));
+    struct past_run *run =
+        history_find(&work->history, (uint32_t)json_integer(record, "job", 0, UINT32_MAX),
+                     json_integer(record, "start", 0, INT64_MAX));
     if (!run || !run->is_wanted || strcmp(json_text(record, "cluster"), work->cluster) != 0)
         return;
     annotate_run(&work->annotation, run, record, work->search.file);
@@ -79,7 +80,7 @@ static void annotate_all(struct work *work, char **archives)
 static void note_end(void *context, json_object *record)
 {
     struct work *work = context;
-    time_t end = json_object_get_int64(json_member(record, "end"));
+    time_t end = json_integer(record, "end", 0, INT64_MAX);
     if (end > 0 && end < work->since && strcmp(json_text(record, "cluster"), work->cluster) == 0)
         work->since = end;
 }
@@ -139,7 +140,7 @@ static int run(struct work *work, json_object *request, struct error *err)
     if (!(work->cluster = cluster_name(err)))
         return -1;
     bool has_date = json_member(request, "since");
-    work->since = has_date ? (time_t)json_number(request, "since") : time(NULL);
+    work->since = has_date ? json_integer(request, "since", INT64_MIN, INT64_MAX) : time(NULL);
     if (!has_date)
         read_records(work, archives, &(struct archive_reader){note_end, ignore, work});
     if (history_read(&work->history, &annotation->database, work->cluster, work->since, err) < 0)

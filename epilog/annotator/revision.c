@@ -31,7 +31,7 @@ static int measure_node(const struct settings *settings, const struct job_row *r
     if (json_member(summary, "features")) {
         if (strcmp(json_text(summary, "source"), source_name(settings)) == 0) {
             measurement->features = features_from_json(json_member(summary, "features"));
-            measurement->samples = (size_t)json_number(summary, "samples");
+            measurement->samples = (size_t)json_integer(summary, "samples", 0, INT_MAX);
         }
         return 0;
     }

@@ -42,12 +42,13 @@ static void train_and_predict(json_object *request, json_object *answer)
         labels[label.index] = (uint32_t)json_object_get_int(label.value);
     AUTO_FREE float *train = floats_of(json_member(request, "train"));
     AUTO_FREE float *test = floats_of(json_member(request, "test"));
-    struct dataset data = {json_length(given), (size_t)json_number(request, "features"),
-                           (size_t)json_number(request, "classes"), train, labels};
+    struct dataset data = {json_length(given),
+                           (size_t)json_integer(request, "features", 0, INT_MAX),
+                           (size_t)json_integer(request, "classes", 0, INT_MAX), train, labels};
     struct forest_options options = {
-        .kind = (enum forest_kind)json_number(request, "kind"),
-        .max_depth = (size_t)json_number(request, "max_depth"),
-        .threads = (unsigned)json_number(request, "threads"),
+        .kind = (enum forest_kind)json_integer(request, "kind", 0, INT_MAX),
+        .max_depth = (size_t)json_integer(request, "max_depth", 0, INT_MAX),
+        .threads = (unsigned)json_integer(request, "threads", 0, INT_MAX),
         .entropy = json_number(request, "entropy") != 0,
         .balanced = json_number(request, "balanced") != 0,
     };
