@@ -19,6 +19,8 @@
 static const double SHORTEST_PAUSE = 1.5, LONGEST_PAUSE = 120;
 /* So many nodes of one job send to its writer in a second. */
 static const double SENDERS_PER_SECOND = 500;
+/* An entry's name counts milliseconds, which a much larger double has no digits for. */
+static const double LATEST_END = 1e11;
 enum { LIKELY_WRITERS = 8, MOST_SENDERS = 32, LAST_TURN = 1000000 };
 
 static struct path entry_name_of(json_object *summary)
@@ -251,6 +253,9 @@ static int take_message(const struct node *node, const char *path, json_object *
         take_acknowledgement(node, json_member(message, "received"));
         return 0;
     }
+    double ended = json_number(message, "ended");
+    if (!json_integer(message, "job", 1, UINT32_MAX) || ended < 0 || ended > LATEST_END)
+        return fail(err, "%s: the summary from %s has no proper job or end", path, sender);
     if (json_member(message, "ended_by_now"))
         age_set(message, wall_now() - json_number(message, "ended_by_now"));
     if (file_summary(node, message, err) < 0)

@@ -35,6 +35,9 @@ static int read_names(const struct table *index, size_t row, struct application 
     if (cell(index, row, "category")[0] &&
         label_from_name(category, cell(index, row, "category"), err) < 0)
         return fail_in(err, "category");
+    if (strlen(category) >= CATEGORY_SIZE)
+        return fail(err, "the category \"%s\" is longer than %d characters", category,
+                    CATEGORY_SIZE - 1);
     SET_TEXT(application->category, category);
     return label_from_name(application->label, cell(index, row, "label"), err);
 }

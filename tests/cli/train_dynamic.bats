@@ -48,6 +48,12 @@ load ../support/series
     cmp site.model again.model
 }
 
+@test "a category that is too long is refused, not cut" {
+    { sed '1s/$/,category/' index.csv && echo runs/solver1.csv,solver,,,computational-fluid-dynamics-codes; } >long.csv
+    run -1 jobident train dynamic long.csv -o again.model
+    like "${lines[0]}" 'jobident: long.csv:14: the category .* is longer than 31 characters'
+}
+
 @test "what can't give a model says why" {
     grep -v -e copier -e sorter index.csv >one.csv
     cut -d, -f1 index.csv >unlabelled.csv
