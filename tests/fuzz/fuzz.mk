@@ -22,7 +22,7 @@ $(BUILD)/bin/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(call objects,tests/fuzz/
 	@mkdir -p $(@D)
 	@echo "  LD  $@"
 	@$(LINK) -fsanitize=fuzzer $^ $(LIBS) $(SLURM_LIBS) \
-		$$(sed -n 's/^STAND_IN(\(.*\));/-Wl,--wrap=\1/p' tests/fuzz/fuzz_$*.c)
+		$$(sed -n 's/^STAND_IN(\(.*\));/-Wl,--wrap=\1/p' tests/fuzz/support.c tests/fuzz/fuzz_$*.c)
 
 fuzz-programs: $(FUZZ:%=$(BUILD)/bin/fuzz_%) $(MODELS) $(DATA) $(PROFILES)
 

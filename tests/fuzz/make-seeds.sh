@@ -34,15 +34,25 @@ ar rcD "$corpus/elf/archive" "$corpus/elf/object.o"
 seed memory_image "$corpus"/elf/{executable,stripped,library}
 truncate -s '>4096' "$corpus"/memory_image/{executable,stripped,library}
 
+# shellcheck disable=SC2016
+compile user -Wl,-rpath,'${ORIGIN}/../own:$ORIGIN/../odd' -Wl,--no-as-needed -x none "$corpus/elf/library"
+seed libraries "$corpus"/elf/{executable,user}
+compile plugin -shared -fPIC -Wl,--defsym,plugin_version=pool
+seed doctor "$corpus/elf/plugin"
+{ cat "$corpus/elf/plugin" && printf '\nslurm 114.116.1\n'; } >"$corpus/doctor/with-release"
+
 frozen=$root/tests/frozen/1
 seed model "$frozen"/*.model
 seed archive "$frozen"/archive/*/*.jsonl
+seed purge "$frozen"/archive/*/*.jsonl
+seed evidence "$frozen"/archive/*/*.jsonl
+seed messages "$frozen/spool/outbox.json"
 seed series "$frozen"/*.csv
 seed settings "$root/etc/jobident.conf"
 seed indicators "$root/etc/indicators.conf"
 seed profile "$root"/etc/profiles/*.conf
 
-mkdir -p "$corpus"/{fingerprints,template,sockets,spool,examination,perf,prometheus,ldms}
+mkdir -p "$corpus"/{fingerprints,template,sockets,spool,examination,perf,prometheus,ldms,checkpoint}
 # The target knows no toolchain, and this is the hash of nothing.
 sed 's/"toolchain":"[0-9a-f]*"/"toolchain":"2d06800538d394c2"/' "$frozen/fingerprints.jsonl" >"$corpus/fingerprints/saved"
 for chat in slack teams; do
@@ -50,6 +60,9 @@ for chat in slack teams; do
 done
 { printf '\1\0\0\0\7' && head -c 1400 /dev/zero; } | tee "$corpus/spool/task" >"$corpus/sockets/task"
 printf '\0\0\0\0\0\0\0\2{}' >"$corpus/sockets/peer"
+for rest in place processes; do
+    { tr -d '\n' <"$frozen/spool/ended/programs.json" && echo && cat "$frozen/spool/ended/$rest"; } >"$corpus/checkpoint/$rest"
+done
 head -c 5000 /dev/zero >"$corpus/examination/sound"
 printf '\12\1%094d' 1 2 >"$corpus/perf/mappings"
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "common/learn/random.h"
 
@@ -11,6 +12,21 @@ void fuzz_fail(const char *condition, const char *file, int line)
     /* Standard error is closed, to silence the product. */
     __sanitizer_report_error_summary(path_of("%s:%d: not true: %s", file, line, condition).text);
     abort();
+}
+
+/* Nothing is to reach the machine's syslog. */
+STAND_IN(sendto);
+ssize_t stand_in_sendto(int fd, const void *data, size_t size, int flags,
+                        __CONST_SOCKADDR_ARG address, socklen_t address_size)
+{
+    return (ssize_t)size;
+}
+
+/* The disk would set the pace. */
+STAND_IN(fdatasync);
+int stand_in_fdatasync(int fd)
+{
+    return 0;
 }
 
 char *fuzz_text(const uint8_t *data, size_t size)
