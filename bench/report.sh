@@ -33,8 +33,9 @@ done
 measure '' --no-archive --by job --csv
 
 /usr/bin/python3 "$invent" . 100000
-echo "100,000 jobs with their archive ($(du -sm archive | cut -f1) MB):"
-for options in '--by application' --unknown '-S 2025-04-01 --html'; do
+echo "100,000 jobs with their archive ($(du -s -BMB archive | cut -f1)):"
+for options in '--by application' --unknown --flagged '-S 2025-04-01 --html' \
+    '-A example-flow -S 2025-06-01 --html'; do
     # shellcheck disable=SC2086
     measure '' --archive archive $options
 done

@@ -1,7 +1,8 @@
 """made-up-jobs.py DIRECTORY [JOBS]
 
 Invents half a year of a cluster, the same each time, for the picture of a report, its tests and its
-benchmark. Writes jobs.txt as sacct would, purposes.csv, and for up to 100,000 jobs an archive.
+benchmark. Writes jobs.txt as sacct would, purposes.csv, and for up to 100,000 jobs an archive,
+whose records have the size and the members of real ones.
 """
 import base64
 import hashlib
@@ -10,7 +11,6 @@ import random
 import struct
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ def stamp(moment: int) -> str:
 
 def sketch(name: str, build: int) -> str:
     """Nine in ten tokens are the same in each build."""
-    tokens = {random.Random(f"{name} {i} {0 if i % 10 else build}").getrandbits(32) for i in range(100)}
+    tokens = {random.Random(f"{name} {i} {0 if i % 10 else build}").getrandbits(32) for i in range(256)}
     return base64.b64encode(struct.pack(f"<{len(tokens)}I", *sorted(tokens))).decode()
 
 
@@ -79,9 +79,26 @@ def describe(name: str, build: int) -> dict[str, Any]:
         "path": name if name[0] == "/" else "/home/example-course/a.out" if is_miner
         else f"/opt/software/bin/{name.split('+')[0]}",
         "sha256": hashlib.sha256(f"{name} {build}".encode()).hexdigest(),
+        "ssdeep": {kind: f"768:{sketch(name + kind, build)[:80]}" for kind in ("bytes", "strings", "symbols")},
         "code_size": 100000,
         "sketches": {kind: sketch(name + kind, build) for kind in ("strings", "words", "symbols")},
     }
+
+
+def bystander(name: str, category: str) -> dict[str, Any]:
+    program = describe(name, 0) | {"category": category, "cpu_seconds": 0.0, "executions": 1, "share": 0.0}
+    return {key: value for key, value in program.items() if key not in ("code_size", "sketches")}
+
+
+def node_as_text() -> str:
+    draw = random.Random(2)
+    features = {f"made_up_metric_{i}_total": [round(draw.expovariate(1e-3), 3) if i % 3 else 0 for _ in range(11)]
+                for i in range(57)}
+    return compact({"node": "n1", "dynamic": {"label": "unknown"}, "features": features})
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
 def comment_of(names: list[str], shares: list[int]) -> str:
@@ -94,8 +111,11 @@ def main(directory: Path, count: int) -> None:
     draw = random.Random(1)
     known = {(name, build): describe(name, build)
              for work in WORK for name in work.programs.split(",") for build in range(7)}
-    days: dict[str, list[str]] = defaultdict(list)
-    (directory / "archive/example").mkdir(parents=True, exist_ok=True)
+    bystanders, node = [bystander("bash", "shell"), bystander("slurm", "launcher")], node_as_text()
+    archive = directory / "archive/example"
+    archive.mkdir(parents=True, exist_ok=True)
+    if any(archive.iterdir()):
+        sys.exit(f"{archive} is not empty")
     # A large cluster has many accounts.
     branches = [f"-{i}" for i in range(70)] if count > MOST_ARCHIVED else [""]
     (directory / "purposes.csv").write_text("account,purpose\n*,numpy\n" + "".join(
@@ -119,12 +139,12 @@ def main(directory: Path, count: int) -> None:
             if is_labelled and count <= MOST_ARCHIVED:
                 programs = [known[name, day // 30 * (name[0] == "/")] | {"cpu_seconds": seconds * share / 100}
                             for name, share in zip(names, shares)]
-                days[stamp(start + seconds)[:10]].append(json.dumps({
+                record = compact({
                     "format": 1, "cluster": "example", "job": job, "start": start, "end": start + seconds, "user": user,
-                    "account": account, "nodes_allocated": 1, "flags": programs[0]["flags"], "programs": programs,
-                    "dynamic": {"label": "unknown"}, "nodes": [{"node": "n1"}]}))
-    for name, lines in days.items():
-        (directory / f"archive/example/{name}.jsonl").write_text("\n".join(lines) + "\n")
+                    "account": account, "nodes_allocated": 1, "flags": programs[0]["flags"],
+                    "programs": programs + bystanders, "dynamic": {"label": "unknown"}})
+                with open(archive / f"{stamp(start + seconds)[:10]}.jsonl", "a") as day_file:
+                    day_file.write(f'{record[:-1]},"nodes":[{node}]}}\n')
 
 
 main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 6000)

@@ -5,6 +5,7 @@
 
 #include "common/base/alloc.h"
 #include "common/classify/families.h"
+#include "common/record/abridge.h"
 #include "common/record/archive.h"
 #include "common/record/comment.h"
 
@@ -149,6 +150,19 @@ static void take_record(void *context, json_object *record)
         take_files(gathering, run, programs);
 }
 
+/* An unknown program's fingerprint is read once. */
+static bool has_new_build(void *context, json_object *record)
+{
+    const struct gathering *gathering = context;
+    FOR_JSON_ARRAY (program, json_member(record, "programs"))
+        if (gathering->request->with_details && json_member(program.value, "sketches") &&
+            strcmp(json_text(program.value, "label"), UNKNOWN) == 0 &&
+            json_text(program.value, "sha256")[0] &&
+            !json_member(gathering->builds.index_by_sum, json_text(program.value, "sha256")))
+            return true;
+    return false;
+}
+
 static void name_families(struct gathering *gathering)
 {
     const struct unknown_builds *builds = &gathering->builds;
@@ -187,18 +201,14 @@ static void choose_days(struct gathering *gathering)
     }
 }
 
-/* A job without a comment seldom has a record either. What names a record's run stands before its
- * "end", so finding that out takes no parsing of the rest. In doubt, the file is read. */
+/* A job without a comment seldom has a record either. In doubt, the file is read. */
 static bool may_add_labels(const struct gathering *gathering, const char *path)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
     AUTO_FREE char *line = NULL;
     for (size_t size = 0; file && getline(&line, &size, file) > 0;) {
-        const char *end = strstr(line, "\"end\":");
-        AUTO_FREE char *start = xprintf("%.*s\"end\":0}", end ? (int)(end - line) : 0, line);
-        AUTO_JSON json_object *head = json_tokener_parse(start);
-        if (!json_member(head, "start") || !json_member(head, "job") ||
-            !json_member(head, "cluster"))
+        AUTO_JSON json_object *head = record_head(line);
+        if (!head)
             return true;
         const struct run *run = run_of(gathering->ledger, head);
         if (run && may_need_labels(gathering, run) &&
@@ -229,7 +239,10 @@ void evidence_gather(struct evidence *evidence, struct ledger *ledger,
     *APPEND(gathering.paths, gathering.path_count) = NULL;
     if (request->with_details)
         evidence->by_run = xcalloc(ledger->run_count, sizeof *evidence->by_run);
-    archive_read(gathering.paths, &(struct archive_reader){take_record, complain, &gathering});
+    static const char *const UNNEEDED[] = {"sketches",   "ssdeep", "static", "nodes",
+                                           "relabelled", "was",    NULL};
+    archive_search(gathering.paths, &(struct archive_reader){take_record, complain, &gathering},
+                   &(struct archive_search){.unneeded = UNNEEDED, .needs_all = has_new_build});
     name_families(&gathering);
 }
 

@@ -51,6 +51,10 @@ void archive_read(char *const paths[], const struct archive_reader *reader);
 struct archive_search {
     const char *mention; /* lines without this text are not even parsed; may be NULL */
     const char *file;    /* is set to the file of the record that is being taken */
+    /* Members whose objects may be left empty, as record_abridged() takes them; or NULL. Where
+     * `needs_all` says so of such a record, the reader gets the whole one. */
+    const char *const *unneeded;
+    bool (*needs_all)(void *context, json_object *abridged);
 };
 void archive_search(char *const paths[], const struct archive_reader *reader,
                     struct archive_search *search);

@@ -5,19 +5,23 @@
 
 #include "common/base/alloc.h"
 #include "common/base/files.h"
+#include "common/record/abridge.h"
 #include "common/record/archive.h"
 
-/* Where a record stands. The archive may be far larger than memory, so it is read twice. */
+enum { DAMAGED = 0, BUFFER_SIZE = 1 << 16 };
+
+/* Where a line stands. The archive may be far larger than memory, so it is read twice: first only
+ * for the runs' names, and then for the records that count. */
 struct place {
-    uint64_t run; /* a hash of cluster, job and start */
-    uint32_t nodes, relabellings;
-    size_t file;
+    uint64_t run;                 /* a hash of cluster, job and start; or DAMAGED */
+    uint32_t nodes, relabellings; /* found out only where the run has several records */
+    uint32_t file, line;
     off_t offset;
 };
 
 struct survey {
     const struct archive_reader *reader;
-    const char *mention;
+    struct archive_search *search;
     char **files;
     size_t file_count;
     struct place *places;
@@ -46,40 +50,56 @@ char *archive_run_name(json_object *record)
 
 static uint64_t run_of(json_object *record)
 {
+    struct error ignored;
+    if (json_check_format(record, ARCHIVE_FORMAT, &ignored) < 0)
+        return DAMAGED;
     AUTO_FREE char *run = archive_run_name(record);
-    return XXH3_64bits(run, strlen(run));
+    return XXH3_64bits(run, strlen(run)) ?: 1;
 }
 
-static void note_record(struct survey *survey, json_object *record, off_t offset)
+static json_object *parse(const struct survey *survey, const char *line)
 {
-    *APPEND(survey->places, survey->place_count) = (struct place){
-        run_of(record), (uint32_t)json_length(json_member(record, "nodes")),
-        (uint32_t)json_length(json_member(record, "relabelled")), survey->file_count - 1, offset};
+    const char *const *unneeded = survey->search->unneeded;
+    return unneeded ? record_abridged(line, unneeded) : json_tokener_parse(line);
+}
+
+static uint64_t run_named_by(const struct survey *survey, const char *line)
+{
+    AUTO_JSON json_object *head = record_head(line) ?: parse(survey, line);
+    return run_of(head);
+}
+
+static FILE *open_with(const char *path, char buffer[BUFFER_SIZE])
+{
+    FILE *file = fopen(path, "re");
+    if (file)
+        setvbuf(file, buffer, _IOFBF, BUFFER_SIZE);
+    return file;
 }
 
 static void survey_file(void *context, const char *path)
 {
     struct survey *survey = context;
-    AUTO_FCLOSE FILE *file = fopen(path, "re");
+    char buffer[BUFFER_SIZE];
+    AUTO_FCLOSE FILE *file = open_with(path, buffer);
     if (!file) {
         complain_of_errno(pass_complaint_on, survey, path, errno);
         return;
     }
+    struct place place = {.file = (uint32_t)survey->file_count};
     *APPEND(survey->files, survey->file_count) = xstrdup(path);
+    const char *mention = survey->search->mention;
     AUTO_FREE char *line = NULL;
-    size_t size = 0, number = 1;
-    for (off_t offset = 0; getline(&line, &size, file) > 0; offset = ftello(file), number++) {
-        if (survey->mention && !strstr(line, survey->mention))
+    size_t size = 0;
+    for (ssize_t length; (length = getline(&line, &size, file)) > 0; place.offset += length) {
+        place.line++;
+        if ((mention && !strstr(line, mention)) || !line[strspn(line, " \t\r\n")])
             continue;
-        AUTO_JSON json_object *record = json_tokener_parse(line);
-        struct error err;
-        if (json_check_format(record, ARCHIVE_FORMAT, &err) == 0) {
-            note_record(survey, record, offset);
-        } else if (line[strspn(line, " \t\r\n")]) {
-            error_set(&err, "%s:%zu: %s", path, number, err.text);
-            pass_complaint_on(survey, &err);
-        }
+        place.run = run_named_by(survey, line);
+        *APPEND(survey->places, survey->place_count) = place;
     }
+    if (ferror(file))
+        complain_of_errno(pass_complaint_on, survey, path, errno);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -125,55 +145,123 @@ static int by_run_fullest_last(const void *a, const void *b)
     return by_position(a, b);
 }
 
+/* Gives false if the line is no longer the one that was there. */
+typedef bool line_visitor(const struct survey *survey, struct place *place, const char *line);
+
+/* A file that has expired meanwhile is no loss. */
+static bool visit_file(const struct survey *survey, struct place *place, size_t count,
+                       line_visitor *visit)
+{
+    char buffer[BUFFER_SIZE];
+    AUTO_FCLOSE FILE *file = open_with(survey->files[place->file], buffer);
+    AUTO_FREE char *line = NULL;
+    off_t offset = 0;
+    for (size_t i = 0, size = 0; file && i < count; i++) {
+        if (offset != place[i].offset && fseeko(file, place[i].offset, SEEK_SET) < 0)
+            return false;
+        ssize_t length = getline(&line, &size, file);
+        if (length < 0 || !visit(survey, &place[i], line))
+            return false;
+        offset = place[i].offset + length;
+    }
+    return true;
+}
+
+static void visit_places(const struct survey *survey, struct place *places, size_t count,
+                         line_visitor *visit)
+{
+    qsort(places, count, sizeof *places, by_position);
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && places[next].file == places[first].file)
+            next++;
+        survey->search->file = survey->files[places[first].file];
+        if (!visit_file(survey, places + first, next - first, visit)) {
+            struct error err;
+            error_set(&err, "%s: was rewritten while it was being read; try again",
+                      survey->search->file);
+            survey->reader->complain(survey->reader->context, &err);
+        }
+    }
+    survey->search->file = NULL;
+}
+
+static bool weigh_line(const struct survey *survey, struct place *place, const char *line)
+{
+    AUTO_JSON json_object *record = parse(survey, line);
+    if (run_of(record) != place->run)
+        place->run = DAMAGED;
+    place->nodes = (uint32_t)json_length(json_member(record, "nodes"));
+    place->relabellings = (uint32_t)json_length(json_member(record, "relabelled"));
+    return true;
+}
+
+static bool take_line(const struct survey *survey, struct place *place, const char *line)
+{
+    const struct archive_reader *reader = survey->reader;
+    AUTO_JSON json_object *first = parse(survey, line);
+    bool needs_all = survey->search->needs_all && survey->search->needs_all(reader->context, first);
+    AUTO_JSON json_object *record = needs_all ? json_tokener_parse(line) : json_object_get(first);
+    struct error err;
+    if (json_check_format(record, ARCHIVE_FORMAT, &err) == 0) {
+        if (run_of(record) != place->run)
+            return false;
+        reader->take(reader->context, record);
+    } else if (place->run == DAMAGED || place->run == run_named_by(survey, line)) {
+        error_set(&err, "%s:%u: %s", survey->search->file, place->line, err.text);
+        reader->complain(reader->context, &err);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool are_rivals(const struct place *a, const struct place *b)
+{
+    return a->run == b->run && a->run != DAMAGED;
+}
+
+/* Moves the records of the runs that have several to the front, and gives how many those are. */
+static size_t gather_rivals(struct place *places, size_t count)
+{
+    size_t rivals = 0;
+    qsort(places, count, sizeof *places, by_run_fullest_last);
+    bool follows_rival = false;
+    for (size_t i = 0; i < count; i++) {
+        bool precedes_rival = i + 1 < count && are_rivals(&places[i], &places[i + 1]);
+        if (follows_rival || precedes_rival) {
+            struct place rival = places[i];
+            places[i] = places[rivals];
+            places[rivals++] = rival;
+        }
+        follows_rival = precedes_rival;
+    }
+    return rivals;
+}
+
+/* Damaged lines stay, to be complained of. */
 static void keep_fullest(struct survey *survey)
 {
     struct place *places = survey->places;
-    size_t kept = 0;
-    qsort(places, survey->place_count, sizeof *places, by_run_fullest_last);
+    size_t rivals = gather_rivals(places, survey->place_count), kept = 0;
+    visit_places(survey, places, rivals, weigh_line);
+    qsort(places, rivals, sizeof *places, by_run_fullest_last);
     for (size_t i = 0; i < survey->place_count; i++)
-        if (i + 1 == survey->place_count || places[i].run != places[i + 1].run)
+        if (i + 1 >= rivals || !are_rivals(&places[i], &places[i + 1]))
             places[kept++] = places[i];
     survey->place_count = kept;
-    qsort(places, kept, sizeof *places, by_position);
-}
-
-/* Gives false if the places no longer fit the file. One that has expired meanwhile is no loss. */
-static bool take_from_file(const struct survey *survey, const struct place *place, size_t count)
-{
-    AUTO_FCLOSE FILE *file = fopen(survey->files[place->file], "re");
-    AUTO_FREE char *line = NULL;
-    for (size_t i = 0, size = 0; file && i < count; i++) {
-        if (fseeko(file, place[i].offset, SEEK_SET) < 0 || getline(&line, &size, file) < 0)
-            return false;
-        AUTO_JSON json_object *record = json_tokener_parse(line);
-        if (!record || run_of(record) != place[i].run)
-            return false;
-        survey->reader->take(survey->reader->context, record);
-    }
-    return true;
 }
 
 void archive_search(char *const paths[], const struct archive_reader *reader,
                     struct archive_search *search)
 {
-    struct survey survey = {.reader = reader, .mention = search->mention};
+    struct survey survey = {.reader = reader, .search = search};
     archive_visit_files(paths, survey_file, pass_complaint_on, &survey);
-    if (survey.place_count)
+    if (survey.place_count) {
         keep_fullest(&survey);
-
-    for (size_t f = 0, next = 0; f < survey.file_count; f++) {
-        size_t first = next;
-        while (next < survey.place_count && survey.places[next].file == f)
-            next++;
-        search->file = survey.files[f];
-        if (next > first && !take_from_file(&survey, survey.places + first, next - first)) {
-            struct error err;
-            error_set(&err, "%s: was rewritten while it was being read; try again", search->file);
-            reader->complain(reader->context, &err);
-        }
-        search->file = NULL;
-        free(survey.files[f]);
+        visit_places(&survey, survey.places, survey.place_count, take_line);
     }
+    while (survey.file_count)
+        free(survey.files[--survey.file_count]);
     free(survey.files);
     free(survey.places);
 }
