@@ -59,11 +59,28 @@ static bool has_part(const struct run *run, name_id label)
     return false;
 }
 
+/* With comment_flags = none an unwanted program is unknown, and so is listed only if it was busy.
+ */
+static bool comment_may_hide(struct ledger *ledger, const struct run *run, json_object *record)
+{
+    struct comment_labels labels;
+    if (has_part(run, NAME_UNKNOWN))
+        return true;
+    if (!comment_labels_read(comment_of_record(record, FLAGS_NONE).text, &labels))
+        return false;
+    struct run hiding = *run;
+    run_set_labels(ledger, &hiding, &labels);
+    for (size_t i = 0; i < MOST_LISTED; i++)
+        if (hiding.parts[i].label != run->parts[i].label)
+            return false;
+    return true;
+}
+
 /* The comment is what the site stands by, unless it is missing or hides an unwanted program. */
 static void take_labels(struct ledger *ledger, struct run *run, json_object *record)
 {
     unsigned flags = flags_from_json(record), before = run->flags;
-    bool is_hidden = flags & RECOGNISED_FLAGS & ~before && has_part(run, NAME_UNKNOWN);
+    bool is_hidden = flags & RECOGNISED_FLAGS & ~before && comment_may_hide(ledger, run, record);
     if (run->parts[0].label == NAME_UNLABELLED || is_hidden) {
         struct comment_labels labels;
         json_object_object_del(record, "bad_setting");
@@ -186,8 +203,10 @@ static void complain(void *context, const struct error *err)
 
 static bool may_need_labels(const struct gathering *gathering, const struct run *run)
 {
-    return run->is_selected && (run->parts[0].label == NAME_UNLABELLED ||
-                                (gathering->request->may_be_hidden && has_part(run, NAME_UNKNOWN)));
+    return run->is_selected &&
+           (run->parts[0].label == NAME_UNLABELLED ||
+            (gathering->request->may_be_hidden &&
+             (has_part(run, NAME_UNKNOWN) || !(run->flags & RECOGNISED_FLAGS))));
 }
 
 static void choose_days(struct gathering *gathering)

@@ -79,15 +79,28 @@ static int by_start_and_id(const struct run *p, const struct run *q)
     return compare(p->start, q->start) ?: compare(p->job, q->job) ?: compare(p->task, q->task);
 }
 
-static int by_run_fullest_first(const void *a, const void *b)
+static int fullest_first(const struct run *p, const struct run *q)
 {
-    const struct run *p = a, *q = b;
-    return by_start_and_id(p, q)
-               ?: compare(p->cluster, q->cluster)
-               ?: compare(p->is_running, q->is_running)
+    return compare(p->is_running, q->is_running)
                ?: compare(p->parts[0].label == NAME_UNLABELLED,
                           q->parts[0].label == NAME_UNLABELLED)
                ?: compare(q->seconds, p->seconds);
+}
+
+static int by_run_fullest_first(const void *a, const void *b)
+{
+    const struct run *p = a, *q = b;
+    return by_start_and_id(p, q) ?: compare(p->cluster, q->cluster) ?: fullest_first(p, q);
+}
+
+/* `kept` may be from a file without clusters. */
+static void merge_into(struct run *kept, const struct run *run)
+{
+    bool is_selected = kept->is_selected || run->is_selected;
+    if (kept->cluster != run->cluster && fullest_first(run, kept) <= 0)
+        *kept = *run;
+    kept->cluster = run->cluster;
+    kept->is_selected = is_selected;
 }
 
 void ledger_settle(struct ledger *ledger)
@@ -96,14 +109,20 @@ void ledger_settle(struct ledger *ledger)
         return;
     qsort(ledger->runs, ledger->run_count, sizeof *ledger->runs, by_run_fullest_first);
     struct run *kept = ledger->runs;
+    bool may_repeat = false;
     for (const struct run *run = kept + 1; run < ledger->runs + ledger->run_count; run++) {
-        /* Without a start, two runs of a requeued job can't be told from one that is repeated. */
-        if (run->start && by_start_and_id(run, kept) == 0 && run->cluster == kept->cluster)
-            kept->is_selected |= run->is_selected;
+        bool is_same = by_start_and_id(run, kept) == 0 &&
+                       (kept->cluster == run->cluster || kept->cluster == NAME_EMPTY);
+        may_repeat |= is_same && !run->start;
+        if (is_same && run->start)
+            merge_into(kept, run);
         else
             *++kept = *run;
     }
     ledger->run_count = ledger->settled_count = (size_t)(kept - ledger->runs) + 1;
+    if (may_repeat || (ledger->is_undated && kept->start))
+        ledger_note(ledger, "Some jobs may be counted twice: without a Start column, a row that is "
+                            "repeated can't be told from another run of the job.");
 }
 
 struct run *ledger_find(const struct ledger *ledger, const char *cluster, uint32_t job,

@@ -8,14 +8,18 @@
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 
+#define OPEN_QUOTE "a quote is not closed in this row; save the jobs with | between the cells"
+
 enum { TITLE_LINES = 50, MOST_PIECES = 10000 };
 
 struct reading {
     struct row_reader reader;
     struct layout layout;
     const char *separator;
-    char *header; /* its line, to know it again */
+    char *header;     /* its line, to know it again */
+    size_t first_run; /* in the ledger, of those under this header */
     bool is_quoted;
+    size_t open_line; /* where a quote was opened that is not closed yet; or 0 */
     struct csv_parser csv;
 
     /* The row so far. It has `count` whole pieces, and starts[count] is where the next begins. */
@@ -51,6 +55,12 @@ static void clear_row(struct reading *reading)
     reading->is_too_long = false;
 }
 
+static void leave_out(struct reading *reading, size_t line, const char *problem)
+{
+    if (!reading->bad_rows++)
+        error_set(&reading->first_problem, "%zu: %s", line, problem);
+}
+
 static void end_row(struct reading *reading)
 {
     struct ledger *ledger = reading->reader.ledger;
@@ -69,8 +79,8 @@ static void end_row(struct reading *reading)
         result = layout_read(&reading->layout, &reading->reader, pieces_of(reading), &run, &err);
     if (result > 0)
         ledger_add(ledger, &run);
-    if (result < 0 && !reading->bad_rows++)
-        error_set(&reading->first_problem, "%zu: %s", reading->first_line, err.text);
+    if (result < 0)
+        leave_out(reading, reading->first_line, err.text);
     clear_row(reading);
 }
 
@@ -142,11 +152,24 @@ static void on_cell(void *data, size_t size, void *context)
 static void on_row(int terminator, void *context)
 {
     struct reading *reading = context;
+    reading->open_line = 0;
     if (reading->length == reading->count)
         clear_row(reading);
     for (size_t i = reading->count; i && i < reading->layout.width; i++)
         add_piece(reading, "", 0, false);
     end_row(reading);
+}
+
+/* sacct --delimiter doesn't quote, so a quote in a job's name would take in the rows after it. */
+static void take_quoted_line(struct reading *reading, const char *line)
+{
+    if (reading->open_line && pieces_in(reading, line) >= reading->layout.width &&
+        has_job_id(reading, line))
+        leave_out(reading, reading->open_line, OPEN_QUOTE);
+    if (!reading->open_line && line[strspn(line, " \t")])
+        reading->open_line = reading->line;
+    csv_parse(&reading->csv, line, strlen(line), on_cell, on_row, reading);
+    csv_parse(&reading->csv, "\n", 1, on_cell, on_row, reading);
 }
 
 static int try_header(struct reading *reading, const char *line, const char *separator,
@@ -184,12 +207,7 @@ static void take_line(struct reading *reading, const char *line)
         return;
     if (strcmp(line, reading->header) == 0)
         return;
-    if (!reading->is_quoted) {
-        take_plain_line(reading, line);
-        return;
-    }
-    csv_parse(&reading->csv, line, strlen(line), on_cell, on_row, reading);
-    csv_parse(&reading->csv, "\n", 1, on_cell, on_row, reading);
+    (reading->is_quoted ? take_quoted_line : take_plain_line)(reading, line);
 }
 
 /* Gives 1, 0 at the end, or -1. `line` has room for ROW_LIMIT bytes and a NUL. */
@@ -224,6 +242,28 @@ static void lengthen_running(struct run *runs, size_t count)
     }
 }
 
+/* Ends the rows under one header. */
+static void end_rows(struct reading *reading)
+{
+    struct ledger *ledger = reading->reader.ledger;
+    if (reading->open_line) {
+        leave_out(reading, reading->open_line, OPEN_QUOTE);
+        clear_row(reading);
+    }
+    end_row(reading);
+    if (!reading->layout.has_elapsed && ledger->run_count)
+        lengthen_running(ledger->runs + reading->first_run, ledger->run_count - reading->first_run);
+    reading->first_run = ledger->run_count;
+}
+
+/* As where two files were joined. Among columns that users write, it could be a user's. */
+static bool is_other_header(const struct reading *reading, const char *line)
+{
+    return !strpbrk(line, "0123456789") && strcasestr(line, "JobID") && !reading->open_line &&
+           pieces_in(reading, line) > 2 && strcmp(line, reading->header) != 0 &&
+           !reading->reader.ledger->has_users_text;
+}
+
 static int read_lines(struct reading *reading, FILE *file, const char *separator, struct error *err)
 {
     AUTO_FREE char *line = xcalloc(ROW_LIMIT + 1, 1);
@@ -232,19 +272,25 @@ static int read_lines(struct reading *reading, FILE *file, const char *separator
            (reading->header || reading->line < TITLE_LINES)) {
         reading->line++;
         const char *text = without_byte_order_mark(line);
+        bool starts_anew = reading->header && !separator && is_other_header(reading, text);
+        if (starts_anew) {
+            end_rows(reading);
+            free(reading->header);
+            reading->header = NULL;
+        }
         if (reading->header)
             take_line(reading, text);
         else if (find_header(reading, text, separator, err) < 0)
             return fail(err, "%s; save the jobs as `jobident report --help` shows", err->text);
+        if (starts_anew && !reading->header)
+            return fail(err, "line %zu is neither a row nor a header", reading->line);
     }
     if (more < 0)
         return -1;
     if (!reading->header)
         return fail(err, "no header with a JobID column, separated by |; save the jobs with sacct "
                          "-P, as `jobident report --help` shows");
-    if (reading->is_quoted)
-        csv_fini(&reading->csv, on_cell, on_row, reading);
-    end_row(reading);
+    end_rows(reading);
     return 0;
 }
 
@@ -253,14 +299,12 @@ int saved_read(struct ledger *ledger, FILE *file, const struct saved_source *sou
 {
     AUTO(reading_free)
     struct reading reading = {.reader = {ledger, .selectors = source->selectors},
+                              .first_run = ledger->run_count,
                               .text = xcalloc(ROW_LIMIT, 1),
                               .starts = xcalloc(MOST_PIECES + 1, sizeof(size_t))};
     csv_init(&reading.csv, 0);
-    size_t first = ledger->run_count;
     if (read_lines(&reading, file, source->separator, err) < 0)
         return fail_in(err, source->name);
-    if (!reading.layout.has_elapsed && ledger->run_count)
-        lengthen_running(ledger->runs + first, ledger->run_count - first);
     if (!reading.bad_rows)
         return 0;
     error_set(err, "%s:%s; %zu %s left out", source->name, reading.first_problem.text,

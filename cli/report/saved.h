@@ -2,7 +2,8 @@
  *
  * It takes `sacct -P` or `-p` with the columns in any order, and the same after a spreadsheet has
  * saved it with commas, semicolons or tabs. Titles, empty rows, repeated headers, steps and jobs
- * that never ran are skipped. A name or comment may go on over several lines.
+ * that never ran are skipped. Another header starts other columns. A name or comment may go on over
+ * several lines.
  */
 #pragma once
 

@@ -81,6 +81,31 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     refuses 1 'the saved jobs have no Start column.*' report --by month few.txt
 }
 
+@test "files with other columns count each run once, also where they were joined" {
+    cut -d'|' -f1,3- jobs.txt >no-cluster.txt
+    like "$(rows no-cluster.txt jobs.txt)" "$BY_APPLICATION"
+    sed '2s/jobident.*/|/' jobs.txt >earlier.txt
+    like "$(rows earlier.txt no-cluster.txt)" "$BY_APPLICATION"
+    { head -n 3 jobs.txt && awk -F'|' -v OFS='|' 'NR == 1 || NR > 3 { user = $4; $4 = $3; $3 = user; print }' jobs.txt; } >joined.txt
+    like "$(rows --by account joined.txt 2>&1)" 'bio:2:104:3 chem:4:96:16'
+    cut -d'|' -f1,8- jobs.txt | head -n 4 >undated.txt
+    [[ $(jobident report undated.txt) != *twice* ]]
+    like "$(jobident report undated.txt undated.txt)" '4 jobs.*may be counted twice.*'
+    like "$(jobident report undated.txt jobs.txt)" '8 jobs.*may be counted twice.*'
+}
+
+@test "a quote in a job's name loses no rows in silence" {
+    { echo "$HEADER|JobName" && for id in 1 2 3 4; do echo "$(job $id a u 0 bwa:1.00)|name$id"; done; } | tr '|' '\t' >tabs.txt
+    sed 's/name2/"name/' tabs.txt >open.txt
+    run -1 jobident report open.txt
+    like "$output" 'jobident: open.txt:3: a quote is not closed.*3 rows are left out.*1 job,.*'
+    sed 's/name2/"name/; s/name3/name"/' tabs.txt >closed-later.txt
+    run -1 jobident report closed-later.txt
+    like "$output" 'jobident: closed-later.txt:3: a quote is not closed.*1 row is left out.*3 jobs,.*'
+    sed 's/name2/"two\n\nlines"\n/' tabs.txt >quoted.txt
+    like "$(rows quoted.txt 2>&1)" 'bwa:4:4:0 .*'
+}
+
 @test "a job's hours are right in the night in which the clocks go back" {
     echo "$HEADER"$'\n1|c|a|u|p|2025-10-26T02:50:00|2025-10-26T02:10:00|1200|cpu=3||\n2|c|a|u|p|2025-10-26T01:00:00|2025-10-26T04:00:00|14400|cpu=1||' >night.txt
     like "$(TZ=CET-1CEST,M3.5.0,M10.5.0/3 rows --by month night.txt)" '2025-10:2:5:0'
@@ -258,4 +283,13 @@ record() {
     like "$(jobident report --flagged --set comment_flags=none --no-archive past.txt)" '0 flagged jobs.*comments hide miners.*'
     run -1 jobident report --archive nowhere past.txt
     like "$output" 'jobident: nowhere: No such file.*3 jobs.*'
+}
+
+@test "the archive names a hidden miner that took too little CPU time to be listed" {
+    { echo "$HEADER" && job 1 a u 0 gromacs:1.00; } >past.txt
+    mkdir archive
+    jq -nc '{format: 1, cluster: "c", job: 1, start: 1735689600, end: 1735693200, flags: ["miner"], nodes: [{}],
+        programs: [{label: "gromacs", confidence: 1, cpu_seconds: 97}, {label: "xmrig", category: "miner", confidence: 1, cpu_seconds: 3}]}' >archive/2025-01-01.jsonl
+    like "$(flags --set archive_dir=archive --set comment_flags=none past.txt)" '1:miner'
+    like "$(rows --set archive_dir=archive --set comment_flags=none past.txt)" 'gromacs:1:0.97:0 xmrig:1:0.03:0 .*'
 }
