@@ -6,6 +6,8 @@
 #include "common/base/alloc.h"
 #include "common/base/date.h"
 
+#define BLANKS " \t\r\n"
+
 enum uid_use { IF_NAMELESS = 1, ALWAYS };
 
 static void add_user(struct selection *selection, const char *user)
@@ -35,8 +37,10 @@ int selection_of_call(struct selection *selection, const struct call *call)
     for (size_t i = 0; i < lists->count; i++) {
         AUTO_FREE char *list = xstrdup(lists->items[i]);
         for (char *rest = list; rest;) {
-            const char *user = strsep(&rest, ",");
-            user += strspn(user, " ");
+            char *user = strsep(&rest, ",");
+            user += strspn(user, BLANKS);
+            for (size_t end = strlen(user); end && strchr(BLANKS, user[end - 1]);)
+                user[--end] = '\0';
             /* An unset variable in a script must not mean everybody. */
             if (!user[0])
                 return wrong_call(call, "--user needs a name or a uid");

@@ -10,7 +10,8 @@ enum { BY_PURGED = 1, BY_OTHERS = 2 };
 struct sweep {
     struct purge *purge;
     size_t changed;
-    char *text; /* of the last line that was changed */
+    char *text;               /* of the last line that was changed */
+    json_object *corrections; /* the ids of those that were changed, as a set */
 };
 
 static int unless_missing(const char *path, int cause)
@@ -106,10 +107,13 @@ static const char *without_purged_runs(void *context, const char *line)
         if (json_member(sweep->purge->runs, run))
             json_object_array_del_idx(runs, i, 1);
     }
-    if (json_length(runs) == before)
+    bool undoes_one = json_member(correction, "undo") &&
+                      json_member(sweep->corrections, json_line(json_member(correction, "undo")));
+    if (json_length(runs) == before && !undoes_one)
         return line;
+    json_set_integer(sweep->corrections, json_line(json_member(correction, "id")), 1);
     json_set_text(correction, "reason", "(purged)");
-    sweep->changed++;
+    sweep->changed += !undoes_one;
     free(sweep->text);
     return sweep->text = xprintf("%s\n", json_line(correction));
 }
@@ -117,7 +121,8 @@ static const char *without_purged_runs(void *context, const char *line)
 void purge_corrections(struct purge *purge)
 {
     const char *path = purge->call->settings.corrections_file.text;
-    struct sweep sweep = {.purge = purge};
+    AUTO_JSON json_object *corrections = json_object_new_object();
+    struct sweep sweep = {.purge = purge, .corrections = corrections};
     if (access(path, F_OK) == 0 || errno != ENOENT)
         purge_lines(purge, CORRECTIONS, path,
                     &(struct line_filter){without_purged_runs, &sweep, false}, &sweep.changed);

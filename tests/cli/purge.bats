@@ -55,6 +55,21 @@ jobs_left() {
     like "$(jobident purge -u alice)" ''
 }
 
+@test "the reason for undoing a correction goes with the correction's own" {
+    jobident correct 3 wavesim --reason "Alice's code"
+    jobident correct 2 other --reason "Bob's code"
+    jobident correct --undo 1 --reason "not Alice's after all"
+    jobident correct --undo 2 --reason "not Bob's"
+    run -0 jobident purge --user alice
+    like "$output" '.*reason of 1 corrections.*'
+    like "$(jobident correct --list --json | jq -r '.reason + "/" + .undone.reason' | paste -sd' ')" "\(purged\)/\(purged\) Bob's code/not Bob's"
+}
+
+@test "blanks around a name, as from a pasted list, don't spare its records" {
+    jobident purge --user $'alice , bob\r'
+    like "$(jobs_left)" 4
+}
+
 @test "a period includes its start and not its end, and narrows a user's records" {
     jobident purge --user alice --since 2025-01-02T00:00Z --records-only
     like "$(jobs_left) $(wc -l <n1/alerts)" '1 1 2 4 3'
