@@ -185,10 +185,12 @@ static struct path signature_of(json_object *change)
 void print_correction(json_object *correction, const char *indent)
 {
     const char *category = json_text(correction, "category");
-    tell("%sCorrection %.0f (%s): from %s to %s%s, %s", indent, json_number(correction, "id"),
-         json_text(correction, "scope"), json_text(correction, "was"),
-         json_text(correction, "label"), path_of(category[0] ? " (%s)" : "%s", category).text,
-         signature_of(correction).text);
+    /* That of a dry run has no number. */
+    struct path number = path_of(" %.0f", json_number(correction, "id"));
+    tell("%sCorrection%s (%s): from %s to %s%s, %s", indent,
+         json_member(correction, "id") ? number.text : "", json_text(correction, "scope"),
+         json_text(correction, "was"), json_text(correction, "label"),
+         path_of(category[0] ? " (%s)" : "%s", category).text, signature_of(correction).text);
     if (json_member(correction, "undone"))
         tell("%s  Undone %s", indent, signature_of(json_member(correction, "undone")).text);
 }

@@ -62,6 +62,7 @@ ids_of() {
         jobident correct "$subject" 'Wave Sim' --dry-run --json |
             jq -e --arg a "$(sum_of v1/a.out)" --arg b "$(sum_of v2/a.out)" '.label == "wave-sim" and (.sums | sort) == ([$a, $b] | sort)'
     done
+    like "$(jobident correct "$subject" wavesim --dry-run)" 'Correction \(family\): from unknown to wavesim.*'
     [ ! -e jobident-corrections.jsonl ]
     SUDO_USER=carol jobident correct 1 wavesim --category CFD --reason 'asked Alice'
     who=$([ "$(id -u)" = 0 ] && echo carol || id -un 2>/dev/null || true)
