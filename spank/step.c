@@ -19,6 +19,9 @@ static struct enquiry {
     struct step answer;
 } enquiry;
 
+static struct timely looking;
+static bool is_looking;
+
 static void look_at_node(void *unused)
 {
     struct error ignored;
@@ -38,9 +41,19 @@ void step_prepare(spank_t spank, int count, char **arguments)
     spank_get_item(spank, S_JOB_ID, &enquiry.job);
     spank_get_item(spank, S_JOB_STEPID, &enquiry.step);
     struct error err;
-    if (node_take_name(&node, getenv("SLURMD_NODENAME"), &err) < 0 ||
-        do_in_time(look_at_node, &enquiry, sizeof enquiry, STEP_WAIT))
+    is_looking = node_take_name(&node, getenv("SLURMD_NODENAME"), &err) == 0;
+    if (is_looking)
+        looking = timely_begin(look_at_node, &enquiry, sizeof enquiry, STEP_WAIT);
+}
+
+void step_conclude(int count, char **arguments)
+{
+    if (!is_looking)
         return;
+    is_looking = false;
+    if (timely_end(&looking))
+        return;
+    struct error err;
     error_set(&err, "steps are not watched: " NO_ANSWER, STEP_WAIT);
     node_find_notes(&node, count, arguments);
     /* An error could reach the job's output. */
@@ -50,5 +63,8 @@ void step_prepare(spank_t spank, int count, char **arguments)
 
 const struct step *this_step(void)
 {
+    if (is_looking)
+        timely_await(&looking);
+    is_looking = false;
     return &enquiry.answer;
 }

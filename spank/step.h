@@ -11,7 +11,12 @@ struct step {
     double verdict_wait; /* 0 unless a policy says stop */
 };
 
-/* Where a file system hangs, it gives up after two seconds, and the step is not watched. */
+/* A child finds it out while Slurm sets the step up. Where a file system hangs, it is given up
+ * after two seconds, and the step is not watched. */
 void step_prepare(spank_t spank, int count, char **arguments);
 
+/* In slurmstepd, once it has forked a task: waits for that child, and logs if it was given up. */
+void step_conclude(int count, char **arguments);
+
+/* In a task, or after step_conclude(). */
 const struct step *this_step(void);

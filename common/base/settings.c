@@ -187,8 +187,6 @@ static int load(struct settings *settings, const char *origin, int count, char *
 {
     *settings = (struct settings){
         .state_dir = {"/var/spool/jobident/%n"},
-        .static_model = installed_data("static.model"),
-        .dynamic_model = installed_data("dynamic.model"),
         .worker_user = "nobody",
         .local_archive_mb = 256,
         .takeover_wait = 600,
@@ -204,7 +202,6 @@ static int load(struct settings *settings, const char *origin, int count, char *
         .nvml_library = {"libnvidia-ml.so.1"},
         .prometheus_timeout = 30,
         .prometheus_piece = 21600,
-        .ldms_profile = installed_data("profiles/ldms.conf"),
         .on_miner = POLICY_ALERT,
         .on_cracker = POLICY_ALERT,
         .on_suspect = POLICY_ALERT,
@@ -213,6 +210,10 @@ static int load(struct settings *settings, const char *origin, int count, char *
         .evidence_mb = 1024,
         .heartbeat_interval = 600,
     };
+    struct path data = installed_data("");
+    settings->static_model = path_of("%sstatic.model", data.text);
+    settings->dynamic_model = path_of("%sdynamic.model", data.text);
+    settings->ldms_profile = path_of("%sprofiles/ldms.conf", data.text);
     const char *named = NULL;
     for (int i = 0; i < count; i++)
         if (named_file(overrides[i]))

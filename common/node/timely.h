@@ -8,9 +8,23 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define NO_ANSWER "state_dir or jobident.conf did not answer within %d s"
 
-/* `work` changes `state`, of at most PIPE_BUF bytes. Gives whether it finished within `seconds`;
+/* `work` changes `state`, of a few kB at most. Gives whether it finished within `seconds`;
  * if not, `state` is as it was. */
 bool do_in_time(void (*work)(void *state), void *state, size_t size, int seconds);
+
+/* The same in parts, for a caller that has other things to do meanwhile. Processes that it forks
+ * before the end may await the result too. */
+struct timely {
+    pid_t child;
+    int answer;
+    double deadline;
+    void *state;
+    size_t size;
+};
+struct timely timely_begin(void (*work)(void *state), void *state, size_t size, int seconds);
+bool timely_await(const struct timely *work);
+bool timely_end(struct timely *work);
