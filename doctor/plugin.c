@@ -110,6 +110,15 @@ void check_slurmd(struct host *host, struct findings *findings)
 {
     if (!has_plugin(host, findings))
         return;
+    /* No failure, since one of the site's own scripts may call ours. */
+    if (host->site.lacks_job_hooks) {
+        found(findings, STATUS_WARN,
+              "with PrologFlags=RunInJob Slurm skips the plugin's prolog and epilog, so jobs get "
+              "no label");
+        advise(findings, "add Prolog=%s and Epilog=%s to slurm.conf",
+               installed_program("jobident-prolog").text,
+               installed_program("jobident-epilog").text);
+    }
     AUTO_FCLOSE FILE *maps = fopen(path_of("/proc/%d/maps", host->slurmd).text, "re");
     if (!host->slurmd) {
         found(findings, STATUS_WARN, "no slurmd runs for node %s", host->node.name);

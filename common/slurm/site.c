@@ -25,6 +25,27 @@ static char *node_of_host(void)
     return node ?: slurm_conf_get_nodename(host) ?: slurm_conf_get_nodename("localhost");
 }
 
+#ifdef PROLOG_FLAG_RUN_IN_JOB
+static bool names(char *const programs[], size_t count, const char *ours)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(base_name(programs[i]), ours) == 0)
+            return true;
+    return false;
+}
+#endif
+
+static bool lacks_job_hooks(void)
+{
+#ifdef PROLOG_FLAG_RUN_IN_JOB
+    return (slurm_conf.prolog_flags & PROLOG_FLAG_RUN_IN_JOB) &&
+           !(names(slurm_conf.prolog, slurm_conf.prolog_cnt, "jobident-prolog") &&
+             names(slurm_conf.epilog, slurm_conf.epilog_cnt, "jobident-epilog"));
+#else
+    return false;
+#endif
+}
+
 void site_read(struct site *site)
 {
     AUTO(release_text) char *usual = slurm_get_extra_conf_path("plugstack.conf");
@@ -34,6 +55,7 @@ void site_read(struct site *site)
         .plugin_dirs = path_of("%s", slurm_conf.plugindir ?: ""),
         .slurmd_user = slurm_conf.slurmd_user_id,
         .has_slurmdbd = strstr(slurm_conf.accounting_storage_type ?: "", "slurmdbd"),
+        .lacks_job_hooks = lacks_job_hooks(),
     };
     SET_TEXT(site->cluster, slurm_conf.cluster_name ?: "");
     SET_TEXT(site->node, node ?: "");

@@ -12,6 +12,9 @@ struct site {
     struct path plugstack, plugin_dirs;
     uid_t slurmd_user;
     bool has_slurmdbd;
+    /* With PrologFlags=RunInJob, Slurm calls no plugin's prolog or epilog. Then Prolog= and Epilog=
+     * must name our programs, and this says that they don't. */
+    bool lacks_job_hooks;
 };
 
 /* Asks no daemon. */

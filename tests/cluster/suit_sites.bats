@@ -68,6 +68,32 @@ make_home() {
     like "$(cat "slurm-$job.out")" ''
 }
 
+advice_on_slurmd() {
+    in_cluster "$CLUSTER/usr/bin/jobident" doctor --json --node n1 | jq -r 'select(.check == "slurmd") | .advice // empty'
+}
+
+@test "hooks that run inside the job's container and control group, set up as the doctor says" {
+    needs_cgroups
+    [[ $(in_cluster slurmd -V) != *" 2"[0-3].* ]] || skip "RunInJob came with Slurm 24.05"
+    stop_all
+    cp "$CLUSTER/slurm.conf" before.conf
+    sed -i 's/^PrologFlags=.*/&,RunInJob/; s/^SlurmdParameters=.*/&,contain_spank/' "$CLUSTER/slurm.conf"
+    advice_on_slurmd | grep -oE '(Pro|Epi)log=[^ ]*' >lines
+    cat lines >>"$CLUSTER/slurm.conf"
+    mkdir "$CLUSTER/usr/etc"
+    echo "state_dir = $CLUSTER/state/%n" >"$CLUSTER/usr/etc/jobident.conf"
+    # So this node's agent is started by a job's own prolog.
+    rm "$CLUSTER/state/n2/run/owner"
+    for daemon in slurmctld n1 n2; do start_daemon $daemon; done
+    for node in n1 n2 n2; do
+        job=$(submit -w $node 'srun -n2 -O ./alpha 400; ./beta 200')
+        label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
+        like "$(cat "slurm-$job.out")" ''
+    done
+    like "$(advice_on_slurmd)" ''
+    cp before.conf "$CLUSTER/slurm.conf"
+}
+
 @test "configless Slurm" {
     stop_all
     sed -i '/^PlugStackConfig/d' "$CLUSTER/slurm.conf"
