@@ -97,6 +97,7 @@ def launches() -> None:
         for plugin, job in jobs.items():
             clusters[plugin].run(f"scancel {job}")
         measure("srun of 1 task", dict.fromkeys(PLUGINS, "srun -Q true"), 0.05, "empty", "1.05")
+        measure("srun of 8 tasks on 1 node", dict.fromkeys(PLUGINS, "srun -Q -N1 -n8 true"), 0.05, "empty", "")
         measure("srun of 64 tasks on 8 nodes", dict.fromkeys(PLUGINS, "srun -Q -N8 -n64 true"), 0.2, "empty", "1.05")
 
 
