@@ -73,6 +73,7 @@ int layout_from_header(struct layout *layout, const struct row_reader *reader, s
         layout->ends_in_text = place.writer != SLURM;
         /* With nothing that is read between them, it is all one which of two takes a piece. */
         bool is_users = place.writer == USER;
+        layout->has_users_text |= is_users;
         if (is_users && is_after_users_text)
             place.writer = SLURM;
         is_after_users_text =
@@ -91,8 +92,7 @@ int layout_from_header(struct layout *layout, const struct row_reader *reader, s
     ledger->lacks_accounts |= !cells[COLUMN_ACCOUNT];
     ledger->lacks_users |= !cells[COLUMN_USER] && !cells[COLUMN_UID];
     ledger->lacks_clusters |= !cells[COLUMN_CLUSTER];
-    for (size_t i = 0; i < layout->width; i++)
-        ledger->has_users_text |= layout->places[i].writer == USER;
+    ledger->has_users_text |= layout->has_users_text;
     if (!cells[COLUMN_TRES])
         ledger_note(ledger, "GPU-hours are missing, as the saved jobs have no AllocTRES column.");
     return 1;

@@ -19,7 +19,7 @@ struct pieces {
 struct layout {
     struct place *places;
     size_t width, job_place;
-    bool has_elapsed, ends_in_text;
+    bool has_elapsed, ends_in_text, has_users_text;
     char *scratch;
     size_t scratch_size;
 };

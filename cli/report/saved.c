@@ -160,12 +160,20 @@ static void on_row(int terminator, void *context)
     end_row(reading);
 }
 
+static void drop_open_row(struct reading *reading)
+{
+    leave_out(reading, reading->open_line, OPEN_QUOTE);
+    csv_fini(&reading->csv, NULL, NULL, NULL);
+    clear_row(reading);
+    reading->open_line = 0;
+}
+
 /* sacct --delimiter doesn't quote, so a quote in a job's name would take in the rows after it. */
 static void take_quoted_line(struct reading *reading, const char *line)
 {
     if (reading->open_line && pieces_in(reading, line) >= reading->layout.width &&
         has_job_id(reading, line))
-        leave_out(reading, reading->open_line, OPEN_QUOTE);
+        drop_open_row(reading);
     if (!reading->open_line && line[strspn(line, " \t")])
         reading->open_line = reading->line;
     csv_parse(&reading->csv, line, strlen(line), on_cell, on_row, reading);
@@ -246,10 +254,8 @@ static void lengthen_running(struct run *runs, size_t count)
 static void end_rows(struct reading *reading)
 {
     struct ledger *ledger = reading->reader.ledger;
-    if (reading->open_line) {
-        leave_out(reading, reading->open_line, OPEN_QUOTE);
-        clear_row(reading);
-    }
+    if (reading->open_line)
+        drop_open_row(reading);
     end_row(reading);
     if (!reading->layout.has_elapsed && ledger->run_count)
         lengthen_running(ledger->runs + reading->first_run, ledger->run_count - reading->first_run);
@@ -261,7 +267,7 @@ static bool is_other_header(const struct reading *reading, const char *line)
 {
     return !strpbrk(line, "0123456789") && strcasestr(line, "JobID") && !reading->open_line &&
            pieces_in(reading, line) > 2 && strcmp(line, reading->header) != 0 &&
-           !reading->reader.ledger->has_users_text;
+           !reading->layout.has_users_text;
 }
 
 static int read_lines(struct reading *reading, FILE *file, const char *separator, struct error *err)

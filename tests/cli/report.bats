@@ -88,6 +88,8 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     like "$(rows earlier.txt no-cluster.txt)" "$BY_APPLICATION"
     { head -n 3 jobs.txt && awk -F'|' -v OFS='|' 'NR == 1 || NR > 3 { user = $4; $4 = $3; $3 = user; print }' jobs.txt; } >joined.txt
     like "$(rows --by account joined.txt 2>&1)" 'bio:2:104:3 chem:4:96:16'
+    echo "$HEADER|JobName" >named.txt
+    like "$(rows --by account named.txt joined.txt 2>&1)" 'bio:2:104:3 chem:4:96:16'
     cut -d'|' -f1,8- jobs.txt | head -n 4 >undated.txt
     [[ $(jobident report undated.txt) != *twice* ]]
     like "$(jobident report undated.txt undated.txt)" '4 jobs.*may be counted twice.*'
@@ -98,10 +100,12 @@ BY_APPLICATION='gromacs:1:80:16 bwa:1:75:0 samtools:1:25:0 xmrig:1:8:0 python\+p
     { echo "$HEADER|JobName" && for id in 1 2 3 4; do echo "$(job $id a u 0 bwa:1.00)|name$id"; done; } | tr '|' '\t' >tabs.txt
     sed 's/name2/"name/' tabs.txt >open.txt
     run -1 jobident report open.txt
-    like "$output" 'jobident: open.txt:3: a quote is not closed.*3 rows are left out.*1 job,.*'
+    like "$output" 'jobident: open.txt:3: a quote is not closed.*1 row is left out.*3 jobs,.*'
     sed 's/name2/"name/; s/name3/name"/' tabs.txt >closed-later.txt
     run -1 jobident report closed-later.txt
     like "$output" 'jobident: closed-later.txt:3: a quote is not closed.*1 row is left out.*3 jobs,.*'
+    { echo "JobID|JobName|${HEADER#JobID|}" && job '1|"x' a u 0 bwa:1.00 && job '2|z' b u 0 bwa:1.00 && job '3|y"' c u 0 xmrig:1.00; } | tr '|' '\t' >name-first.txt
+    like "$(rows --by account name-first.txt 2>/dev/null)" 'b:1:1:0 c:1:1:0'
     sed 's/name2/"two\n\nlines"\n/' tabs.txt >quoted.txt
     like "$(rows quoted.txt 2>&1)" 'bwa:4:4:0 .*'
 }
