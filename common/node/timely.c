@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -16,6 +17,8 @@ struct timely timely_begin(void (*work)(void *state), void *state, size_t size, 
         return (struct timely){.answer = -1};
     pid_t child = fork();
     if (child == 0) {
+        /* A step that fails before its first task never comes to timely_end(). */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
         /* slurmd may wait for the end of our output. */
         int nothing = open("/dev/null", O_RDWR);
         for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

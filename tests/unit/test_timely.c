@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "common/node/timely.h"
@@ -51,10 +52,35 @@ static void work_that_hangs_or_dies_changes_nothing(void **state)
     }
 }
 
+static void report_and_hang(void *descriptor)
+{
+    if (write(*(int *)descriptor, "", 1) == 1)
+        pause();
+}
+
+static void work_that_hangs_ends_with_its_caller(void **state)
+{
+    int ends[2], status;
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    pid_t caller = fork();
+    if (caller == 0) {
+        timely_begin(report_and_hang, &ends[1], sizeof ends[1], 60);
+        _exit(read(ends[0], &(char){0}, 1) != 1);
+    }
+    assert_int_equal(waitpid(caller, &status, 0), caller);
+    assert_int_equal(status, 0);
+    alarm(60);
+    assert_true(wait(&status) > 0);
+    alarm(0);
+    assert_int_equal(WTERMSIG(status), SIGKILL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_forked_process_gets_the_result_and_no_child_is_left),
-        cmocka_unit_test(work_that_hangs_or_dies_changes_nothing)};
+        cmocka_unit_test(work_that_hangs_or_dies_changes_nothing),
+        cmocka_unit_test(work_that_hangs_ends_with_its_caller)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
