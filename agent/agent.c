@@ -83,6 +83,7 @@ static struct job *job_of_entry(struct agent *agent, enum stage stage, const str
     for (size_t i = 0; i < EARLY_ALLOCATIONS && i < agent->early_count; i++)
         if (agent->early[i].job == id) {
             job_learn(job, &agent->early[i]);
+            checkpoint_plan_notes(job, monotonic_now());
             agent->early[i].job = 0;
         }
     if (stage == RUNNING)

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "agent/children.h"
 #include "agent/job.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/node/children.h"
 
 /* The tasks of an array all come of age together. */
 enum { MOST_CHILDREN = 2, MOST_TRIES = 4 };

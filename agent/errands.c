@@ -4,8 +4,8 @@
 #include <sys/inotify.h>
 #include <sys/wait.h>
 
-#include "agent/children.h"
 #include "common/base/install.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 #include "common/node/queue.h"
 

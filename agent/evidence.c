@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <sys/wait.h>
 
-#include "agent/children.h"
 #include "common/classify/flags.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 
 enum { SOURCE = 3, LONGEST_COPY = 600 };

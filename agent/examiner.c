@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "agent/children.h"
 #include "agent/opener.h"
 #include "agent/policy.h"
 #include "agent/processes.h"
 #include "agent/procfs.h"
 #include "common/base/clock.h"
 #include "common/node/channel.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 
 enum { IDLE_WAIT = 30, MOST_PROBLEMS_LOGGED = 20 };

@@ -1,8 +1,8 @@
 #include "agent/heartbeat.h"
 
-#include "agent/children.h"
 #include "common/base/scope.h"
 #include "common/classify/model_file.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
 

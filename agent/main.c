@@ -6,11 +6,11 @@
 #include <sys/wait.h>
 
 #include "agent/agent.h"
-#include "agent/children.h"
 #include "agent/sockets.h"
 #include "common/base/clock.h"
 #include "common/base/install.h"
 #include "common/base/scope.h"
+#include "common/node/children.h"
 #include "common/node/launch.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"

@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 
 #include "agent/cache.h"
-#include "agent/children.h"
 #include "agent/evidence.h"
 #include "agent/procfs.h"
 #include "agent/proxy.h"
@@ -20,6 +19,7 @@
 #include "common/base/install.h"
 #include "common/base/text.h"
 #include "common/node/channel.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 
 enum { STORES_BETWEEN_PRUNES = 1024, FUSE_SUPER_MAGIC = 0x65735546 };

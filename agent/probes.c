@@ -3,8 +3,8 @@
 #include <math.h>
 #include <signal.h>
 
-#include "agent/children.h"
 #include "common/base/scope.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 
 static const double PAUSE = 60;

@@ -7,10 +7,10 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "agent/children.h"
 #include "agent/procfs.h"
 #include "agent/way.h"
 #include "common/base/scope.h"
+#include "common/node/children.h"
 
 /* The child's descriptors. */
 enum { REPORT = 3, HANDLE, NAMESPACE, COPY };

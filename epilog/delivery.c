@@ -69,6 +69,11 @@ static void send_to(const struct node *node, const char *nodes, json_object *mes
         send_and_free(sending);
 }
 
+bool is_sending(void)
+{
+    return senders > 0;
+}
+
 int file_summary(const struct node *node, json_object *summary, struct error *err)
 {
     struct path job = spool_path(node, RUNS, path_of("%.0f", json_number(summary, "job")).text);
@@ -254,7 +259,7 @@ static int take_message(const struct node *node, const char *path, json_object *
         return 0;
     }
     double ended = json_number(message, "ended");
-    if (!json_integer(message, "job", 1, UINT32_MAX) || ended < 0 || ended > LATEST_END)
+    if (!json_integer(message, "job", 1, UINT32_MAX) || !(ended > 0) || ended > LATEST_END)
         return fail(err, "%s: the summary from %s has no proper job or end", path, sender);
     if (json_member(message, "ended_by_now"))
         age_set(message, wall_now() - json_number(message, "ended_by_now"));

@@ -18,6 +18,9 @@ double deliver_outbox(const struct node *node);
  * that others have acknowledged out of the outbox. Passes orders on to the alerter. */
 void sort_inbox(const struct node *node);
 
+/* Whether a message is still on its way, which ending the process would cut off. */
+bool is_sending(void);
+
 /* Keeps a summary for this node's writer. */
 int file_summary(const struct node *node, json_object *summary, struct error *err);
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "common/base/alloc.h"
@@ -11,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/classify/behaviour.h"
 #include "common/metrics/source.h"
+#include "common/node/children.h"
 #include "common/node/log.h"
 #include "common/node/spool.h"
 #include "epilog/node_part.h"
@@ -62,7 +62,7 @@ static struct fetch *fetch_named(struct fetcher *fetcher, const char *name)
     return fetch;
 }
 
-static int try_once(const struct node *node, const char *name)
+int fetcher_try(const struct node *node, const char *name)
 {
     AUTO(dynamic_model_close) struct dynamic_model model;
     AUTO_JSON json_object *part = json_object_new_object();
@@ -82,11 +82,10 @@ static void start_if_room(const struct fetcher *fetcher, struct fetch *fetch,
     size_t children = 0;
     for (size_t i = 0; i < fetcher->count; i++)
         children += fetcher->fetches[i].child != 0;
-    pid_t child = children < MOST_CHILDREN ? fork() : -1;
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        _exit(try_once(node, fetch->name));
-    }
+    pid_t child = children < MOST_CHILDREN ? child_fork(NULL, 0) : -1;
+    /* A mere copy could wait for a lock that a sending thread held at the fork. */
+    if (child == 0)
+        child_become(node, "jobident-labeller", fetch->name);
     fetch->child = child > 0 ? child : 0;
 }
 

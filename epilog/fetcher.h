@@ -22,3 +22,6 @@ void fetcher_reap(struct fetcher *fetcher, const struct node *node);
  * gives NULL, and lowers `wait` to the seconds after which to ask again. */
 json_object *fetcher_tend(struct fetcher *fetcher, const struct node *node, const char *name,
                           double *wait);
+
+/* The child's work. Gives its exit status, which is 0 if no other try is needed. */
+int fetcher_try(const struct node *node, const char *name);

@@ -1,7 +1,8 @@
 /* jobident-labeller STATE_DIR NODE: the slow part of the epilog. The agent starts it when the spool
  * has work, and it leaves when there has been none for a while. With a JOB after those, it
- * only leaves an early verdict in that running job's entry, and with "archive" it only works
- * through the records that wait for the archive. */
+ * only leaves an early verdict in that running job's entry; with a ready entry's name, JOB-END, it
+ * tries once to fetch its metrics; and with "archive" it only works through the records that wait
+ * for the archive. */
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -97,6 +98,10 @@ int main(int argc, char **argv)
     }
     if (argc == 4 && strcmp(argv[3], "archive") == 0)
         return queue_work(&node, RECORDS, archive_queued_record) ? 0 : EXIT_WORK_LEFT;
+    if (argc == 4 && strchr(argv[3], '-')) {
+        reload_settings(&node);
+        return fetcher_try(&node, argv[3]);
+    }
     if (argc == 4)
         return judge_early(&node, spool_parse_name(argv[3]).job);
     struct pollfd arrivals = {.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .events = POLLIN};
@@ -119,7 +124,7 @@ int main(int argc, char **argv)
         int woken =
             poll(&arrivals, 1,
                  (int)ceil(1000 * (isinf(wait) ? IDLE_WAIT : fmin(fmax(wait, 0), LONGEST_PASS))));
-        if (woken == 0 && isinf(wait))
+        if (woken == 0 && isinf(wait) && !is_sending())
             return 0;
         for (char events[4096]; read(arrivals.fd, events, sizeof events) > 0;)
             continue;

@@ -46,6 +46,8 @@ END
     in_cluster ./forward "$CLUSTER/state/n1/run/peers" "$(summary genuine)"
     label_becomes "$job" "$(named genuine) nodes=1/1\]"
     run -1 grep -r forged "$CLUSTER/state/n1"
+    in_cluster ./forward "$CLUSTER/state/n1/run/peers" "$(summary endless | jq -c 'del(.ended)')"
+    logged_once n1 'has no proper job or end'
 }
 
 @test "the environment, names and comments decide nothing" {

@@ -90,6 +90,10 @@ advice_on_slurmd() {
         label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
         like "$(cat "slurm-$job.out")" ''
     done
+    # With no task, only the extern step tells of the job's user, which a later agent must know too.
+    job=$(in_cluster salloc --no-shell -w n1 2>&1 | grep -oP 'Granted job allocation \K\d+')
+    eventually test -s "$CLUSTER/state/n1/spool/running/$job/task"
+    in_cluster scancel "$job"
     like "$(advice_on_slurmd)" ''
     cp before.conf "$CLUSTER/slurm.conf"
 }

@@ -1,4 +1,4 @@
-/* Starting the agent's child processes. */
+/* Starting the agent's and the labeller's child processes. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "agent/children.h"
+#include "common/node/children.h"
 
 #include <fcntl.h>
 #include <signal.h>
