@@ -66,6 +66,6 @@ main_process() {
     eventually is_back
 
     rm -rf "$TOP/state"
-    is_gone() { [ -z "$(inside systemctl list-units --all --no-legend 'jobident*')" ]; }
+    is_gone() { [ -z "$(inside systemctl list-units --all --no-legend 'jobident*.service')" ]; }
     eventually is_gone
 }

@@ -65,7 +65,7 @@ make_home() {
     for daemon in slurmctld n1 n2; do start_daemon $daemon; done
     job=$(submit -w n1 'ls /tmp; cp alpha /tmp/a.out; cp beta /tmp/b.out; srun /tmp/a.out 400; /tmp/b.out 200')
     label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
-    like "$(cat "slurm-$job.out")" ''
+    like "$(output_of "$job")" ''
 }
 
 advice_on_slurmd() {
@@ -88,7 +88,7 @@ advice_on_slurmd() {
     for node in n1 n2 n2; do
         job=$(submit -w $node 'srun -n2 -O ./alpha 400; ./beta 200')
         label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
-        like "$(cat "slurm-$job.out")" ''
+        like "$(output_of "$job")" ''
     done
     # With no task, only the extern step tells of the job's user, which a later agent must know too.
     job=$(in_cluster salloc --no-shell -w n1 2>&1 | grep -oP 'Granted job allocation \K\d+')

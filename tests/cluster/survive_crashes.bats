@@ -25,6 +25,9 @@ teardown() {
     mv "$CLUSTER/plugstack.conf" ../plugstack.kept
     boot_node n2
     in_cluster srun -w n2 --exclusive true
+    # The controller tries for some seconds to tell the node of the job's end.
+    has_no_calls_left() { [ "$(in_cluster sdiag | grep -cE '^Agent (queue size|count): +0$')" = 2 ]; }
+    eventually has_no_calls_left
     stop_daemon n2
     mv ../plugstack.kept "$CLUSTER/plugstack.conf"
     start_daemon n2

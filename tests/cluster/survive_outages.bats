@@ -40,7 +40,7 @@ teardown() {
     sleep "$OUTAGE"
     start_daemon slurmctld
     label_becomes "$job" "$(named alpha beta) nodes=1/1\]"
-    like "$(cat "slurm-$job.out") $(column_of "$job" ExitCode)" 'output 3:0'
+    like "$(output_of "$job") $(column_of "$job" ExitCode)" 'output 3:0'
 }
 
 @test "a label that another tool overwrites is written again, beside that tool's text" {

@@ -49,11 +49,16 @@ start_job() {
     echo "$job"
 }
 
+# Without what srun says by itself when a step had to wait for the one before it.
+output_of() {
+    sed -E '/^srun: (Step created for|Job [0-9]+ step creation (temporarily|still) disabled)/d' "slurm-$1.out"
+}
+
 # Lets it run AFTER, and checks that nothing has touched its output or status.
 finish_job() {
     timeout 30 dd if=/dev/null of="gate-$1" conv=nocreat status=none
     eventually has_ended "$1"
-    like "$(cat "slurm-$1.out")" output
+    like "$(output_of "$1")" output
     like "$(in_cluster squeue -h -t all -j "$1" -O exit_code | xargs)" '(768|3(:0)?)'
 }
 
