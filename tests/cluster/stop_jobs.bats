@@ -49,11 +49,12 @@ runs_to_its_end() {
 }
 
 @test "a heterogeneous job is cancelled as a whole" {
-    job=$(submit -w n1 : -w n2 'srun --het-group=1 sh -c "./decoy 60; true"; echo went-on')
+    # Slurm signals each component by itself, so the script may outlive its srun for a moment.
+    job=$(submit -w n1 : -w n2 'srun --het-group=1 sh -c "./decoy 600; true"; sleep 600')
     like "$(alerted $((job + 1)) .event.action)" stop
     eventually eval "[ \"\$(column_of $job State | grep -c CANCELLED)\" = 2 ]"
     grep -q "$NOTICE" "slurm-$job.out"
-    run -1 grep went-on "slurm-$job.out"
+    eventually eval "! in_cluster pgrep -f 'job0*$job/slurm_script|^./decoy 600|^sleep 600'"
 }
 
 @test "one that has detached itself is ended with the job" {

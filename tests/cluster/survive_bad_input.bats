@@ -77,8 +77,12 @@ runs_and_is_labelled() {
     await_label "$(newest_job)"
     chmod 777 "$CLUSTER/state/n2"
     like "$(in_cluster srun -w n2 echo 'done' 2>&1)" 'done'
+    job=$(newest_job)
+    # srun returns before the epilog has run.
+    eventually eval "[ -z \"\$(in_cluster squeue -h -j $job)\" ]"
+    left=$(find "$CLUSTER/state/n2/spool" -name "$job" -o -name "${job}[!0-9]*")
     chmod 755 "$CLUSTER/state/n2"
-    like "$(find "$CLUSTER/state/n2/spool/running" -mindepth 1)" ''
+    like "$left" ''
 }
 
 @test "removing the state directory ends the agent, even under a job" {
