@@ -6,8 +6,9 @@
 #include <sys/socket.h>
 
 #include "common/node/channel.h"
+#include "common/node/children.h"
 
-enum { ANSWER_LIMIT = 64 << 10 };
+enum { ANSWER_LIMIT = 64 << 10, CHILDS_CHANNEL = 3 };
 
 json_object *enquire(void (*answer)(const void *question, json_object *answer),
                      const void *question, double seconds)
@@ -16,12 +17,13 @@ json_object *enquire(void (*answer)(const void *question, json_object *answer),
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
         return NULL;
     AUTO_CLOSE int ours = pair[0];
-    pid_t child = fork();
+    /* One that hangs must not keep the claim on our queue. */
+    pid_t child = child_fork(&pair[1], 1);
     if (child == 0) {
         json_object *result = json_object_new_object();
         answer(question, result);
         const char *line = json_line(result);
-        channel_send(pair[1], line, strlen(line), -1);
+        channel_send(CHILDS_CHANNEL, line, strlen(line), -1);
         _exit(0);
     }
     close(pair[1]);

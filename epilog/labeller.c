@@ -104,6 +104,7 @@ int main(int argc, char **argv)
     }
     if (argc == 4)
         return judge_early(&node, spool_parse_name(argv[3]).job);
+    AUTO_CLOSE int claim = spool_claim(&node, READY);
     struct pollfd arrivals = {.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .events = POLLIN};
     if (inotify_add_watch(arrivals.fd, spool_path(&node, READY, "").text, IN_MOVED_TO) < 0 ||
         inotify_add_watch(arrivals.fd, spool_path(&node, INBOX, "").text, IN_MOVED_TO) < 0) {

@@ -1,4 +1,4 @@
-/* Starting the agent's and the labeller's child processes. */
+/* Starting the child processes of the agent and of its errands. */
 #pragma once
 
 #include <stddef.h>

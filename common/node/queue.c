@@ -54,6 +54,7 @@ static bool is_too_old(const char *path)
 
 bool queue_work(struct node *node, enum stage stage, queue_handler *handle)
 {
+    AUTO_CLOSE int claim = spool_claim(node, stage);
     AUTO(listing_free) struct listing queue = spool_list(node, stage);
     enum outcome outcome = DONE;
     size_t left = 0;

@@ -1,10 +1,14 @@
 #include "common/node/spool.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 
 #include "common/base/clock.h"
 #include "common/base/scope.h"
+
+static const double CLAIM_WAIT = 30;
 
 static const char *const STAGE_NAMES[STAGES] = {"running", "ended", "ready",   "outbox",  "inbox",
                                                 "runs",    "looks", "records", "ignored", "alerts",
@@ -29,6 +33,15 @@ int spool_prepare(const struct node *node, struct error *err)
         if (make_directory(spool_path(node, stage, "").text, 0700, err) < 0)
             return -1;
     return 0;
+}
+
+int spool_claim(const struct node *node, enum stage stage)
+{
+    int fd = open(spool_path(node, stage, "").text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    double deadline = monotonic_now() + CLAIM_WAIT;
+    while (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK && monotonic_now() < deadline)
+        usleep(20000);
+    return fd;
 }
 
 struct entry_name spool_parse_name(const char *name)

@@ -66,6 +66,11 @@ struct path spool_path(const struct node *node, enum stage stage, const char *na
 struct listing spool_list(const struct node *node, enum stage stage);
 int spool_prepare(const struct node *node, struct error *err);
 
+/* Gives a descriptor, or -1, that makes the caller the stage's only reader while it is open. A
+ * killed agent's children outlive it for a moment, and their successors wait here. They go on after
+ * half a minute, since one that the kernel holds for so long will do no more. */
+int spool_claim(const struct node *node, enum stage stage);
+
 struct entry_name {
     uint32_t job; /* 0 where the name is none of ours */
     double ended; /* 0 for a running job */

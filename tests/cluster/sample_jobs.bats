@@ -79,7 +79,10 @@ annotate() {
 
 @test "annotate leaves a label whose record it lacks, and jobs from before the date" {
     like "$(annotate --json --archive "$CLUSTER/state/n1/archive" | jq -r "select(.job == $HUNG).result")" kept
-    like "$(annotate --since "@$(($(record_of "$HUNG" | jq .end) + 2))" 2>&1)" 'jobident: 0 jobs.*'
+    later=$(($(record_of "$HUNG" | jq .end) + 2))
+    has_come() { ((EPOCHSECONDS > later)); }
+    eventually has_come
+    like "$(annotate --since "@$later" 2>&1)" 'jobident: 0 jobs.*'
     run -1 annotate --archive "$CLUSTER/nowhere"
     like "$output" "jobident: $CLUSTER/nowhere: No such file or directory"
 }

@@ -52,6 +52,21 @@ is_new_agent() {
     label_becomes "$job" "$(named alpha) nodes=1/1\]"
 }
 
+@test "a new labeller waits for one that has outlived its agent" {
+    job=$(start_job -w n1 './alpha 200' true)
+    # This lock stands for the old labeller.
+    exec {claim}<"$CLUSTER/state/n1/spool/ready"
+    flock "$claim"
+    finish_job "$job"
+    is_ready() { compgen -G "$CLUSTER/state/n1/spool/ready/$job-*"; }
+    eventually is_ready
+    eventually process_of n1 labeller
+    sleep 1
+    is_ready
+    exec {claim}<&-
+    label_becomes "$job" "$(named alpha) nodes=1/1\]"
+}
+
 @test "the agent is stopped, and the spool stays within its limit" {
     configure 'spool_limit = 2'
     in_cluster srun -w n2 true

@@ -55,5 +55,8 @@ teardown() {
     boot_node n3
     in_cluster scontrol update job "$job" StartTime=now
     label_becomes "$job" "$(named gamma) nodes=2/2\]"
+    # The node that has just come back may report after the first label.
+    has_both_nodes() { [[ $(await_label "$job") == *nodes=2/2* ]]; }
+    eventually has_both_nodes
     like "$(await_label "$job")" "$(named delta) nodes=2/2\]"
 }
