@@ -13,6 +13,11 @@ teardown() {
     [ -n "${NO_CLUSTER:-}" ] || no_node_is_drained
 }
 
+# The controller tries for some seconds to tell a dead node of its job's end.
+has_no_calls_left() {
+    [ "$(in_cluster sdiag | grep -cE '^Agent (queue size|count): +0$')" = 2 ]
+}
+
 @test "with state_dir kept, the job has its label; with it wiped, the label says that nothing is known" {
     kept=$(start_job -w n1 --no-requeue './alpha 200' true)
     wiped=$(start_job -w n2 --no-requeue './beta 200' true)
@@ -25,8 +30,6 @@ teardown() {
     mv "$CLUSTER/plugstack.conf" ../plugstack.kept
     boot_node n2
     in_cluster srun -w n2 --exclusive true
-    # The controller tries for some seconds to tell the node of the job's end.
-    has_no_calls_left() { [ "$(in_cluster sdiag | grep -cE '^Agent (queue size|count): +0$')" = 2 ]; }
     eventually has_no_calls_left
     stop_daemon n2
     mv ../plugstack.kept "$CLUSTER/plugstack.conf"
@@ -53,10 +56,9 @@ teardown() {
     crash_node n3
     label_becomes "$job" "$(named gamma) nodes=1/2\]"
     boot_node n3
+    # Such a call would end the next run, which Slurm would otherwise hold back for two minutes.
+    eventually has_no_calls_left
     in_cluster scontrol update job "$job" StartTime=now
     label_becomes "$job" "$(named gamma) nodes=2/2\]"
-    # The node that has just come back may report after the first label.
-    has_both_nodes() { [[ $(await_label "$job") == *nodes=2/2* ]]; }
-    eventually has_both_nodes
     like "$(await_label "$job")" "$(named delta) nodes=2/2\]"
 }
