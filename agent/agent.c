@@ -13,6 +13,7 @@
 #include "agent/errands.h"
 #include "agent/examiner.h"
 #include "agent/heartbeat.h"
+#include "agent/reruns.h"
 #include "agent/sampling.h"
 #include "agent/sentry.h"
 #include "agent/sockets.h"
@@ -46,6 +47,7 @@ struct agent {
      */
     struct task_message early[EARLY_ALLOCATIONS];
     size_t early_count;
+    struct past_runs past;
     struct upkeep upkeep;
     struct stragglers stragglers;
     size_t alerts, skipped; /* the second of jobs that have gone */
@@ -106,6 +108,7 @@ static void read_spool(struct agent *agent)
             if (job && stage == ENDED && !job->ended_name[0]) {
                 SET_TEXT(job->ended_name, listing.entries[i]->d_name);
                 job->ended_at = monotonic_now();
+                reruns_remember(&agent->past, job);
             }
         }
     }
@@ -138,6 +141,12 @@ static void on_task(void *context, struct announcement *task)
     struct agent *agent = context;
     notice_spool(agent);
     struct job *job = latest_run(agent, task->message.job);
+    bool lacks_entry = !job || (job->ended_name[0] && task->message.time > job->ended_at);
+    if (lacks_entry && !task->message.is_allocation &&
+        reruns_open(&agent->past, agent->node, &task->message)) {
+        notice_spool(agent);
+        job = latest_run(agent, task->message.job);
+    }
     if (task->message.is_allocation && (!job || job->ended_name[0]))
         agent->early[agent->early_count++ % EARLY_ALLOCATIONS] = task->message;
     else if (job)

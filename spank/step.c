@@ -28,8 +28,10 @@ static void look_at_node(void *unused)
     if (node_find_state(&node, enquiry.count, enquiry.arguments, &ignored) < 0)
         return;
     const struct settings *settings = &node.settings;
-    /* With PrologFlags=RunInJob, the extern step starts before the prolog. */
-    if (enquiry.step == SLURM_EXTERN_CONT || spool_has_job(&node, enquiry.job))
+    /* With PrologFlags=RunInJob, the extern step starts before the prolog. And the agent may know a
+     * job whose prolog Slurm has left out. */
+    if (enquiry.step == SLURM_EXTERN_CONT || spool_has_job(&node, enquiry.job) ||
+        (!is_turned_off(settings) && !spool_ignores_job(&node, enquiry.job)))
         enquiry.answer = (struct step){
             true, channel_address(node_path(&node, TASKS_SOCKET).text),
             stops_jobs(settings) && !is_turned_off(settings) ? settings->stop_wait : 0};

@@ -68,6 +68,11 @@ bool spool_has_job(const struct node *node, uint32_t job)
     return access(running_entry(node, job).text, F_OK) == 0;
 }
 
+bool spool_ignores_job(const struct node *node, uint32_t job)
+{
+    return access(spool_path(node, IGNORED, path_of("%u", job).text).text, F_OK) == 0;
+}
+
 struct origin spool_origin(const char *entry)
 {
     struct error ignored;

@@ -92,6 +92,7 @@ struct origin spool_origin(const char *entry);
 bool origin_is_before_boot(const struct origin *origin);
 
 bool spool_has_job(const struct node *node, uint32_t job);
+bool spool_ignores_job(const struct node *node, uint32_t job);
 
 /* The two marks that the job hooks make. Either may be made twice. They make no new entry while
  * `spool_limit` jobs wait for their labels. */
