@@ -61,7 +61,8 @@ runs_and_is_labelled() {
     in_cluster srun -w n1 true
     MAKEFLAGS='' make -s -C "$ROOT" install BUILD="$BUILD" prefix="$CLUSTER/usr"
     runs_and_is_labelled 'static=unknown dynamic=none:short'
-    like "$(in_cluster readlink "/proc/$(agent_of n1)/exe")" '.*/jobident-agent'
+    is_installed_one() { [[ $(in_cluster readlink "/proc/$(agent_of n1)/exe") == */jobident-agent ]]; }
+    eventually is_installed_one
 }
 
 @test "a killed agent is back for the next job" {
