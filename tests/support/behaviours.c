@@ -10,11 +10,22 @@
 
 enum { MEGABYTE = 1 << 20 };
 
-static double seconds_now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Takes several clock ticks a second of both user and system time, as reading this clock is a
+ * system call. With less, a run has one tick or none by chance, and those look unlike. */
+static void work(void)
+{
+    double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.0005;
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end)
+        continue;
+    for (volatile size_t i = 0; i < 200000; i++)
+        continue;
 }
 
 static void *wait_for_ever(void *nothing)
@@ -42,9 +53,9 @@ int main(int argc, char **argv)
     for (pthread_t thread; threads-- > 0;)
         pthread_create(&thread, NULL, wait_for_ever, NULL);
     char *memory = touched(kind == 's' ? 4 * size * MEGABYTE : MEGABYTE);
-    for (double end = seconds_now() + strtod(argv[2], NULL); seconds_now() < end;) {
-        for (volatile size_t i = 0; i < 200000; i++)
-            continue;
+    double end = seconds_on(CLOCK_MONOTONIC) + strtod(argv[2], NULL);
+    while (seconds_on(CLOCK_MONOTONIC) < end) {
+        work();
         if (kind == 's')
             munmap(touched(size * 8192), size * 8192);
         if ((kind == 'w' && write(null, memory, size * 1000) < 0) ||
