@@ -1,6 +1,6 @@
 #!/bin/bash
 # demo.sh BUILD
-# Shows jobident's whole way on a private Slurm, and checks that no label is wrong.
+# Shows jobident's whole way on a private Slurm, and checks that each label is right.
 set -euo pipefail
 # shellcheck source=scripts/cluster-functions.sh
 source "$(dirname "$0")/cluster-functions.sh"
@@ -31,24 +31,25 @@ cluster_up "${1:?usage: demo.sh BUILD}" sample_interval=0.25 trim=2 \
     'archive_dir=@CLUSTER@/archive' 'dynamic_model=@CLUSTER@/site.model' 'alert_file=@CLUSTER@/alerts.jsonl'
 sed 's/^/   /' "$CLUSTER/plugstack.conf"
 cp "$CLUSTER/usr/share/jobident/dynamic.model" "$CLUSTER/site.model"
-# Each application's input 5 lies between its inputs 1 and 2 in size.
-INPUTS='1 2 5' "$SCRIPTS/workloads.sh" prepare "$CLUSTER/inputs" "${applications[@]}"
+# Each application's input 4 lies among its others in size. Repeats of a few would not show how it varies.
+INPUTS='1 2 3 4 5 6' "$SCRIPTS/workloads.sh" prepare "$CLUSTER/inputs" "${applications[@]}"
 
-echo "2. Running ${applications[*]} as jobs, twice on each of two inputs (about a minute)."
+echo "2. Running ${applications[*]} as jobs, each on five inputs (about a minute)."
 jobs=()
-for input in 1 2 1 2; do
+for input in 1 2 3 5 6; do
     for application in "${applications[@]}"; do jobs+=("$(submit "$application" $input "$application")"); done
 done
 let_jobs_run
 for job in "${jobs[@]}"; do await_label "$job" >/dev/null; done
 
+# The starter has learnt these very workloads, so on so few runs it can score higher and be kept.
 echo "3. Training the site's dynamic model on those jobs, which their static labels label:"
-echo "   jobident train dynamic --from-archive --archive $CLUSTER/archive -o $CLUSTER/site.model"
-"$CLUSTER/usr/bin/jobident" train dynamic --from-archive --archive "$CLUSTER/archive" -o "$CLUSTER/site.model" 2>&1 | sed 's/^/   /'
+echo "   jobident train dynamic --from-archive --force --archive $CLUSTER/archive -o $CLUSTER/site.model"
+"$CLUSTER/usr/bin/jobident" train dynamic --from-archive --force --archive "$CLUSTER/archive" -o "$CLUSTER/site.model" 2>&1 | sed 's/^/   /'
 
-echo "4. Running each on a third input, renamed to a.out and called from job.sh."
+echo "4. Running each on a sixth input, renamed to a.out and called from job.sh."
 jobs=()
-for application in "${applications[@]}"; do jobs+=("$(submit "$application" 5 job.sh a.out)"); done
+for application in "${applications[@]}"; do jobs+=("$(submit "$application" 4 job.sh a.out)"); done
 # A job that has the machine to itself is interrupted less than any that the model learnt from.
 neighbour=$(submit "${applications[0]}" 1 "${applications[0]}")
 let_jobs_run
@@ -59,28 +60,24 @@ miner=$(in_cluster sbatch --parsable -J job.sh --chdir "$CLUSTER" --wrap './a.ou
 flagged=$(await_label "$miner")
 sed 's/^/   /; s/,"ecs":.*/, .../' "$CLUSTER/alerts.jsonl"
 
-wrong=0 unknown=0
+wrong=0
 for i in "${!jobs[@]}"; do
-    case $(await_label "${jobs[i]}") in
-    *"static=${applications[i]}:"*" dynamic=${applications[i]}:"*) ;;
-    *"static=${applications[i]}:"*" dynamic=unknown "*) unknown=$((unknown + 1)) ;;
-    *) wrong=$((wrong + 1)) ;;
-    esac
+    comment=$(await_label "${jobs[i]}")
+    [[ $comment == *"static=${applications[i]}:"*" dynamic=${applications[i]}:"* ]] || wrong=$((wrong + 1))
 done
 
 selection=$(IFS=, && echo "${jobs[*]},$miner")
 printf '\n$ sacct -X -o JobID,JobName,AdminComment%%90 -j %s\n' "$selection"
 in_cluster sacct -X -o JobID,JobName,AdminComment%90 -j "$selection"
-if ((wrong || unknown > 1)); then
-    printf '\nThose jobs ran %s, but %d did not get both labels.\n' "${applications[*]}" $((wrong + unknown)) >&2
+if ((wrong)); then
+    printf '\nThose jobs ran %s, but %d did not get both labels.\n' "${applications[*]}" $wrong >&2
     exit 1
 fi
 if [[ $flagged != *flags=miner* ]] || [ "$(wc -l <"$CLUSTER/alerts.jsonl")" != 1 ]; then
     printf '\nThe test miner should have been flagged, with the only alert.\n' >&2
     exit 1
 fi
-printf '\nThose jobs ran %s and the test miner, so each name is right.\n' "${applications[*]}"
-((!unknown)) || echo "One behaviour is unknown: twelve short runs are few, and other work on this machine shows in the metrics."
+printf '\nThose jobs ran %s and the test miner, so each is labelled rightly.\n' "${applications[*]}"
 
 # The jobs lasted seconds, so the hours are few.
 for options in '' --flagged; do

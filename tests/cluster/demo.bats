@@ -7,19 +7,17 @@ setup() {
     [ "$(id -u)" = 0 ] || unshare --map-current-user --net true || skip "a private cluster needs root or user namespaces"
 }
 
-@test "the demo's jobs get no wrong label, its test miner an alert, it ends with a report, and leaves nothing behind" {
+@test "the demo's jobs get both labels right, its test miner an alert, it ends with a report, and leaves nothing behind" {
     run -0 "$ROOT/scripts/demo.sh" "$BUILD"
     for application in gromacs bwa hmmer; do
-        like "$output" ".* job\.sh +jobident\[static=$application:$SURE dynamic=($application:$SURE|unknown) nodes=1/1\].*"
+        like "$output" ".* job\.sh +jobident\[static=$application:$SURE dynamic=$application:$SURE nodes=1/1\].*"
     done
-    # Slurm's daemons share the cores with the jobs, and can disturb one enough.
-    [ "$(grep -c 'dynamic=unknown' <<<"$output")" -le 1 ]
     like "$output" '.*"message":"Job [0-9]+ of user [^ ]+ started a miner .* job\.sh +jobident\[static=jobident-test-miner:.* flags=miner\].*'
     report=${output#*'$ jobident report'}
-    for row in 'gromacs +6' 'bwa +5' 'hmmer +5'; do
+    for row in 'gromacs +7' 'bwa +6' 'hmmer +6'; do
         like "$report" ".*"$'\n'"$row +[0-9.]+ +[0-9]+% .*"
     done
-    like "$report" '.*total +17 .*1 flagged job.* jobident-test-miner .* miner.*File: [^ ]*/a.out .*'
+    like "$report" '.*total +20 .*1 flagged job.* jobident-test-miner .* miner.*File: [^ ]*/a.out .*'
     directory=$(grep -om1 '/tmp/jobident\.[A-Za-z0-9]*' <<<"$output" | head -n 1)
     [ ! -e "$directory" ]
     run -1 pgrep -f "$directory"
