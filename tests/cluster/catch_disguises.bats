@@ -45,9 +45,11 @@ caught() {
 @test "a packed program is flagged, and named from its memory" {
     make_packed decoy packed-decoy
     make_packed own-code packed-own
-    miner=$(submit ./packed-decoy)
-    honest=$(submit ./packed-own)
-    like "$(alerted "$miner" '.jobident.flags | join(",")')" miner,packed
+    honest=$(submit './packed-own unpacked')
+    miner=$(submit './packed-decoy unpacked')
+    flags=$(alerted "$miner" '.jobident.flags | join(",")') || true
+    touch unpacked
+    like "$flags" miner,packed
     like "$(alerted "$miner" .process.hash.sha256)" "$(sum_of packed-decoy)"
     like "$(await_label "$honest")" 'jobident\[static=unknown dynamic=none:short nodes=1/1\]'
     like "$(record_of "$honest" | jq -c .flags)$(alerts_of "$honest")" '\["packed"\]'
@@ -57,7 +59,7 @@ caught() {
     needs_perf
     make_packed own-code packed-brief
     configure 'on_packed = alert'
-    like "$(alerted "$(submit -w n1 'timeout 0.05 ./packed-brief')" .rule.name)" packed
+    like "$(alerted "$(submit -w n1 'timeout 0.05 ./packed-brief never')" .rule.name)" packed
 }
 
 @test "a miner that no model knows is suspect, as a program or as a library, and shown only on request" {

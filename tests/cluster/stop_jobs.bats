@@ -81,7 +81,9 @@ runs_to_its_end() {
     make_packed own-code packed
     "$DISGUISES" file padded decoy padded
     configure 'on_packed = alert' 'stop_confidence = 1'
-    jobs=("$(submit 'srun ./new-miner 1000')" "$(submit 'srun ./packed')" "$(submit 'srun ./padded 1')" "$(submit 'srun ./own-code 300')")
+    jobs=("$(submit 'srun ./new-miner 1000')" "$(submit 'srun ./packed judged')" "$(submit 'srun ./padded 1')" "$(submit 'srun ./own-code 300')")
+    eventually has_alerts "${jobs[1]}"
+    touch judged
     for job in "${jobs[@]}"; do runs_to_its_end "$job"; done
     like "$(for job in "${jobs[@]}"; do alerts_of "$job"; done | jq -r '.rule.name + ":" + .event.action' | xargs)" \
         'suspect:alert packed:alert miner:alert'

@@ -85,7 +85,7 @@ make_suspect() {
 }
 
 # make_packed SOURCE PATH: stands in for UPX, which Debian 12 lacks. It decrypts SOURCE into its
-# memory and sleeps for two seconds, without running it.
+# memory, without running it. Given a path, it stays until that exists.
 make_packed() {
     head -c 16M /dev/urandom >"$2.key"
     /usr/bin/python3 -c 'import sys; a, b = (open(path, "rb").read() for path in sys.argv[1:])
@@ -95,12 +95,12 @@ sys.stdout.buffer.write(bytes(x ^ y for x, y in zip(a, b)))' "$1" "$2.key" >"$2.
 #include <unistd.h>
 extern const char key[], data[];
 __asm__(".text\nkey: .incbin \"$2.key\"\ndata: .incbin \"$2.data\"\n.balign 16");
-int main(void) {
+int main(int argc, char **argv) {
     long size = $(stat -c %s "$1");
     char *image = mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (long i = 0; i < size; i++) image[i] = data[i] ^ key[i];
     mprotect(image, size, PROT_READ);
-    return sleep(2);
+    while (argc > 1 && access(argv[1], F_OK) < 0) usleep(100000);
 }
 END
 }
