@@ -10,7 +10,7 @@ FAULTY=http://127.0.0.1:29091
 setup_file() {
     start_cluster archive_dir=@CLUSTER@/archive dynamic_model=@CLUSTER@/work/sockets.model
     [ -z "${NO_CLUSTER:-}" ] || return 0
-    start_servers
+    start_servers --query.max-samples=$((200 * $(grep -c "^cpu[0-9]" /proc/stat)))
     serve /usr/bin/python3 "$ROOT/tests/support/faulty_server.py" "${FAULTY##*:}" requests
     train_on_sockets
     grep -e '^\[sum' -e '^node_cpu_user' -e '^node_tasks' "$ROOT/etc/profiles/node_exporter.conf" >cpu.conf

@@ -10,6 +10,7 @@ serve() {
     in_cluster setsid -f "$@" >>"$CLUSTER/log/${1##*/}" 2>&1 3>&-
 }
 
+# start_servers [PROMETHEUS-OPTION...]
 # Both scrape one node_exporter, as the exporter of every node. Prometheus wants TLS and a password.
 start_servers() {
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test \
@@ -31,7 +32,7 @@ END
     serve prometheus-node-exporter --web.listen-address=127.0.0.1:29100 --web.disable-exporter-metrics \
         --collector.disable-defaults --collector.{cpu,stat,meminfo,vmstat,netdev,sockstat}
     serve prometheus --web.listen-address="${PROMETHEUS#*//}" --web.config.file=web.yml --config.file=scrape.yml \
-        --storage.tsdb.path=prometheus --query.max-samples=$((200 * $(grep -c "^cpu[0-9]" /proc/stat)))
+        --storage.tsdb.path=prometheus "$@"
     serve victoria-metrics -httpListenAddr="${VICTORIA#*//}" -promscrape.config=scrape.yml -storageDataPath=victoria \
         -retentionPeriod=3
 }
