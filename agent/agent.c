@@ -378,6 +378,8 @@ enum agent_end agent_run(struct node *node, struct error *err)
     read_spool(agent);
     close(AGENT_READY);
     for (;;) {
+        if (upkeep_state_is_exposed(&agent->upkeep, node, monotonic_now()))
+            return AGENT_DISMISSED;
         double next = run_round(agent);
         if (agent->spool_gone)
             return AGENT_DISMISSED;

@@ -8,7 +8,7 @@
 enum { AGENT_TASKS = 3, AGENT_PEERS = 4, AGENT_READY = 5 };
 
 enum agent_end {
-    AGENT_DISMISSED, /* the state directory or its program has been removed */
+    AGENT_DISMISSED, /* its program has been removed, or the state directory removed or exposed */
     AGENT_FAILED,
     AGENT_OUTDATED, /* its program has been replaced */
 };

@@ -21,6 +21,14 @@ void upkeep_init(struct upkeep *upkeep)
                       IN_MOVED_TO | IN_MOVED_FROM | IN_CLOSE_WRITE | IN_DELETE);
 }
 
+bool upkeep_state_is_exposed(struct upkeep *upkeep, const struct node *node, double now)
+{
+    if (now < upkeep->trusted_until)
+        return false;
+    upkeep->trusted_until = now + SETTLING;
+    return state_is_exposed(node);
+}
+
 /* Gives whether none is left. */
 static bool mark_missed_epilogs(struct node *node)
 {

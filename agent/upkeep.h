@@ -1,5 +1,6 @@
 /* What the agent does about faults elsewhere: epilogs that never came or could not mark the spool,
- * and its own program being replaced or removed. Times are monotonic. */
+ * its own program being replaced or removed, and a state directory that is opened to others. Times
+ * are monotonic. */
 #pragma once
 
 #include "agent/job.h"
@@ -7,11 +8,14 @@
 struct upkeep {
     int changes;           /* readable when there is something to look at */
     struct path notes_dir; /* the one that it watches */
-    double missed_due, program_due, glanced_at;
+    double missed_due, program_due, glanced_at, trusted_until;
     double program_changed_at; /* or 0 */
 };
 
 void upkeep_init(struct upkeep *upkeep);
+
+/* It looks at most once a second. */
+bool upkeep_state_is_exposed(struct upkeep *upkeep, const struct node *node, double now);
 
 /* Marks the spool for missed epilogs. Gives the time of its next work, or INFINITY. */
 double upkeep_tend(struct upkeep *upkeep, struct node *node, double now);

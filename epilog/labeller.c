@@ -117,7 +117,7 @@ int main(int argc, char **argv)
     slurm_client_init();
 
     static struct labeller labeller;
-    for (;;) {
+    while (!state_is_exposed(&node)) {
         double wait = run_pass(&labeller, &node);
         double gathering = fmin(fmax(wait, 0), GATHERING);
         usleep((useconds_t)(1e6 * gathering));
@@ -130,4 +130,5 @@ int main(int argc, char **argv)
         for (char events[4096]; read(arrivals.fd, events, sizeof events) > 0;)
             continue;
     }
+    return 0;
 }

@@ -68,3 +68,16 @@ bool reload_settings(struct node *node)
         log_problem(node, "%s", err.text);
     return good;
 }
+
+bool state_is_exposed(const struct node *node)
+{
+    struct error err;
+    /* One that is gone, or on a failing disk, is another matter. */
+    errno = 0;
+    if (check_trusted(node->state_dir.text, &err) == 0 || errno)
+        return false;
+    AUTO_FREE char *cause = text_as_line(err.text);
+    send_to_syslog(node, LOG_ERR,
+                   path_of("%s ends: state_dir: %s", program_invocation_short_name, cause).text);
+    return true;
+}

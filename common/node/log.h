@@ -13,3 +13,7 @@ void log_problem(const struct node *node, const char *format, ...)
 
 /* node_reload(), with a bad setting logged. Gives whether all were good. */
 bool reload_settings(struct node *node);
+
+/* Whether other users have been given a way into the state directory. A process that finds so must
+ * end without writing there, so this tells syslog alone. */
+bool state_is_exposed(const struct node *node);

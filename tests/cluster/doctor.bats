@@ -207,9 +207,9 @@ is_silent_about() {
 
 @test "an agent that is stuck, or gone under a job, fails the node; and the advice mends it" {
     configure watch=proc
-    job=$(submit -w n1 'sleep 300')
+    job=$(submit -w n1 'touch started; sleep 300')
     UNDO='in_cluster scancel "$job"'
-    eventually test -d "$STATE/spool/running/$job"
+    eventually test -e started
     signal STOP "$(agent_of n1)"
     doctor 1 --timeout 3
     problems 'fail agent: it does not answer -> run pkill -KILL -P [0-9]+, .*'

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Whatever is wrong, the job runs, the log names the cause once, and the comment says none:…
 
-load ../support/cluster
+load ../support/alerts
 
 setup_file() {
     start_cluster
@@ -73,17 +73,25 @@ runs_and_is_labelled() {
     runs_and_is_labelled 'static=unknown dynamic=none:short'
 }
 
-@test "a state directory that others can write to is not used" {
+@test "a state directory that others can write to is not used, even by an agent that runs" {
     in_cluster srun -w n2 true
     await_label "$(newest_job)"
+    supervisor=$(cat "$CLUSTER/state/n2/run/agent.pid")
+    listen syslog "$CLUSTER/run/syslog" syslog.out
     chmod 777 "$CLUSTER/state/n2"
     like "$(in_cluster srun -w n2 echo 'done' 2>&1)" 'done'
     job=$(newest_job)
     # srun returns before the epilog has run.
     eventually eval "[ -z \"\$(in_cluster squeue -h -j $job)\" ]"
+    run eventually in_cluster test ! -e "/proc/$supervisor/exe"
     left=$(find "$CLUSTER/state/n2/spool" -name "$job" -o -name "${job}[!0-9]*")
     chmod 755 "$CLUSTER/state/n2"
-    like "$left" ''
+    like "$status$left$(column_of "$job" AdminComment)" 0
+    eventually grep -q 'n2: jobident-agent ends: state_dir: .*other users can write' syslog.out
+    run -1 logged n2 'other users can write'
+
+    like "$(await_label "$(submit -w n2 './own-code 300')")" 'jobident\[static=unknown .*'
+    like "$(await_label "$job")" 'jobident\[static=none:no-data .* nodes=1/1\]'
 }
 
 @test "removing the state directory ends the agent, even under a job" {
