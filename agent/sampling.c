@@ -90,6 +90,16 @@ static void sample_processes(struct job *job, const struct node *node, double no
         log_problem(node, "%s", err.text);
 }
 
+static const double FIRST_SAMPLE_PATIENCE = 0.01;
+
+/* The first sample makes a file, which takes longer than the verdict on a known program. So it
+ * gives way, briefly, to a task that awaits one. */
+static double first_sample_at(const struct job *job)
+{
+    const struct process *task = TAILQ_FIRST(&job->processes);
+    return task->reply >= 0 ? task->born + FIRST_SAMPLE_PATIENCE : 0;
+}
+
 double sampling_tend(struct job *job, const struct job_list *jobs, struct stragglers *stragglers,
                      const struct node *node, double now)
 {
@@ -99,6 +109,8 @@ double sampling_tend(struct job *job, const struct job_list *jobs, struct stragg
     if (job->ended_name[0] || TAILQ_EMPTY(&job->processes) ||
         node->settings.metric_source != SOURCE_SAMPLER)
         return INFINITY;
+    if (job->sampler.next == 0 && now < first_sample_at(job))
+        return first_sample_at(job);
     if (now >= job->sampler.next) {
         if (job->sampler.next > 0)
             start_probes(job, stragglers, node, now);
