@@ -51,16 +51,20 @@ teardown() {
     label_becomes "$job+1" "$(named beta) nodes=1/1\]"
 }
 
-@test "many steps, --multi-prog, --bcast, and a job of a few milliseconds" {
+@test "many steps, --multi-prog, and a job of a few milliseconds" {
     steps=$(submit -N2 'for step in $(seq 20); do srun ./alpha 20 & [ $((step % 4)) != 0 ] || wait; done; srun ./beta 150')
     printf '%s\n' '0 ./gamma 400' '1 ./delta 100' >programs.conf
     several=$(submit -N2 'srun --multi-prog programs.conf')
-    sent=$(submit -w n2 'srun --bcast=$PWD/sent ./delta 200')
     in_cluster srun ./beta
     label_becomes "$(newest_job)" "$(named beta) nodes=1/1\]"
     label_becomes "$steps" "$(named alpha beta) nodes=2/2\]"
     record_of "$steps" | jq -e '.programs[0].executions == 40'
     label_becomes "$several" "$(named gamma delta) nodes=2/2\]"
+}
+
+@test "a program that --bcast has sent" {
+    needs_root "Slurm's --bcast"
+    sent=$(submit -w n2 'srun --bcast=$PWD/sent ./delta 200')
     label_becomes "$sent" "$(named delta) nodes=1/1\]"
     like "$(record_of "$sent" | jq -r '.programs[0].path')" "$PWD/sent"
 }
@@ -139,16 +143,17 @@ teardown() {
 
 @test "an id that is used again, and no row of a job that never ran has changed" {
     like "$(column_of "$(cat bystanders)" AdminComment,SystemComment)" '\|'
-    old=$(in_cluster sacct -n -P -X -D -S now-1hour -o JobIDRaw,Submit,AdminComment | grep -E '^[0-9]+\|.*delta.*nodes=1/1')
+    job=$(submit -w n2 './delta 200')
+    label_becomes "$job" "$(named delta) nodes=1/1\]"
+    rows() { in_cluster sacct -n -P -X -D -j "$job" -o JobIDRaw,Submit,AdminComment; }
+    old=$(rows)
     stop_daemon slurmctld
-    echo "FirstJobId=${old%%|*}" >>"$CLUSTER/slurm.conf"
+    echo "FirstJobId=$job" >>"$CLUSTER/slurm.conf"
     for node in n1 n2; do stop_daemon $node; done
     rm "$CLUSTER"/controller/job_state*
     start_daemon slurmctld -c
     for node in n1 n2; do start_daemon $node -c; done
-    job=$(submit -w n2 './alpha 200')
-    like "$job" "${old%%|*}"
-    rows() { in_cluster sacct -n -P -X -D -j "$job" -o JobIDRaw,Submit,AdminComment; }
+    like "$(submit -w n2 './alpha 200')" "$job"
     is_labelled() { rows | grep -q alpha; }
     eventually is_labelled
     like "$(rows | grep -cxF "$old") of $(rows | wc -l)" '1 of 2'
