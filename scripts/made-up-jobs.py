@@ -1,18 +1,24 @@
-"""made-up-jobs.py DIRECTORY [JOBS]
+"""made-up-jobs.py [--large] DIRECTORY [JOBS]
 
 Invents half a year of a cluster, the same each time, for the picture of a report, its tests and its
 benchmark. Writes jobs.txt as sacct would, purposes.csv, and for up to 100,000 jobs an archive,
 whose records have the size and the members of real ones.
+
+With --large it invents a large site with all its archive, which takes about 14 GB for a million jobs.
+See large_site.py.
 """
+import argparse
 import base64
 import hashlib
-import json
 import random
 import struct
 import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import large_site
+from large_site import compact, stamp
 
 DAY = 86400
 MAX_ARCHIVED = 100000
@@ -68,10 +74,6 @@ FIRST_WITH_USE = 60  # Comments before this day have no cpu= or gpu=, as those o
 UIDS = {account: 10 * i for i, account in enumerate(dict.fromkeys(work.account for work in WORK), 1)}
 
 
-def stamp(moment: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
-
-
 def sketch(name: str, build: int) -> str:
     """Nine in ten tokens are the same in each build."""
     tokens = {random.Random(f"{name} {i} {0 if i % 10 else build}").getrandbits(32) for i in range(256)}
@@ -106,10 +108,6 @@ def node_as_text() -> str:
     return compact({"node": "n1", "dynamic": {"label": "unknown"}, "features": features})
 
 
-def compact(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))
-
-
 def comment_of(work: Work, shares: list[int], day: int, cpu: int, gpu: int) -> str:
     names, nodes = work.programs.split(","), nodes_of(work)
     static = ",".join("unknown" if name[0] == "/" else f"{name}:0.97" for name in names)
@@ -131,15 +129,12 @@ def duration(seconds: int) -> str:
     return f"{seconds // DAY}-" * (seconds >= DAY) + time.strftime("%H:%M:%S", time.gmtime(seconds))
 
 
-def main(directory: Path, count: int) -> None:
+def write(directory: Path, count: int) -> None:
     draw = random.Random(1)
     known = {(name, build): describe(name, build)
              for work in WORK for name in work.programs.split(",") for build in range(7)}
     bystanders, node = [bystander("bash", "shell"), bystander("slurm", "launcher")], node_as_text()
     archive = directory / "archive/example"
-    archive.mkdir(parents=True, exist_ok=True)
-    if any(archive.iterdir()):
-        sys.exit(f"{archive} is not empty")
     # A large cluster has many accounts.
     branches = [f"-{i}" for i in range(70)] if count > MAX_ARCHIVED else [""]
     (directory / "purposes.csv").write_text("account,purpose,core_hours,gpu_hours,start,end\n*,numpy\n" + "".join(
@@ -175,4 +170,17 @@ def main(directory: Path, count: int) -> None:
                     day_file.write(f'{record[:-1]},"nodes":[{node}]}}\n')
 
 
-main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 6000)
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("directory", type=Path)
+    parser.add_argument("jobs", type=int, nargs="?", default=6000)
+    arguments = parser.parse_args()
+    archive = arguments.directory / "archive/example"
+    archive.mkdir(parents=True, exist_ok=True)
+    if any(archive.iterdir()):
+        sys.exit(f"{archive} is not empty")
+    (large_site.write if arguments.large else write)(arguments.directory, arguments.jobs)
+
+
+main()
