@@ -1,0 +1,1 @@
+$(addprefix $(BUILD)/tests/test_,enforcer stopping hashing_flag): $(call objects,tests/unit/enforce/enforced_job.c)
