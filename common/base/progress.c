@@ -1,10 +1,11 @@
-#include "cli/lib/progress.h"
+#include "common/base/progress.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-#include "cli/lib/output.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 
 /* The pause after a line is a share of the time so far, within these bounds in seconds. */
 static const double PAUSE_SHARE = 0.25, MIN_PAUSE = 5, MAX_PAUSE = 600;
@@ -33,7 +34,8 @@ static void print_progress(const struct progress *progress, uint64_t done, doubl
                          : total
                              ? path_of("%" PRIu64 " of %" PRIu64 " %s", done, total, progress->unit)
                              : path_of("%" PRIu64 " %s", done, progress->unit);
-    print_stderr("%s: %s%s", progress->work, amount.text, time_left(elapsed, share).text);
+    fprintf(stderr, "jobident: %s: %s%s\n", progress->work, amount.text,
+            time_left(elapsed, share).text);
 }
 
 void progress_add(struct progress *progress, uint64_t amount)
