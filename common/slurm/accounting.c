@@ -117,6 +117,15 @@ int accounting_between(struct accounting *accounting, const char *cluster, time_
     return query(accounting, &selection, rows, err);
 }
 
+int accounting_ended_between(struct accounting *accounting, const char *cluster, time_t from,
+                             time_t to, struct job_rows *rows, struct error *err)
+{
+    *rows = (struct job_rows){0};
+    struct job_selection selection = {
+        .cluster = cluster, .has_ended = true, .from = from, .to = to};
+    return query(accounting, &selection, rows, err);
+}
+
 int accounting_node_failures(struct accounting *accounting, const char *cluster, const char *node,
                              time_t from, time_t to, struct job_rows *rows, struct error *err)
 {

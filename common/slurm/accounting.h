@@ -29,6 +29,11 @@ int accounting_find(struct accounting *accounting, const char *cluster, const ui
 int accounting_between(struct accounting *accounting, const char *cluster, time_t from, time_t to,
                        struct job_rows *rows, struct error *err);
 
+/* Finds the runs that ended from `from` to `to`, both included. Unlike accounting_between(), this
+ * takes no longer if the database has many other jobs. */
+int accounting_ended_between(struct accounting *accounting, const char *cluster, time_t from,
+                             time_t to, struct job_rows *rows, struct error *err);
+
 /* Finds the runs on `node` that ended as NODE_FAIL between `from` and `to`. */
 int accounting_node_failures(struct accounting *accounting, const char *cluster, const char *node,
                              time_t from, time_t to, struct job_rows *rows, struct error *err);

@@ -61,6 +61,16 @@ static slurm_list list_of(char *text)
     return list;
 }
 
+/* With these states slurmdbd selects by the end, for which its table has an index. */
+static slurm_list final_states(void)
+{
+    slurm_list list = list_of(xprintf("%u", (unsigned)JOB_REQUEUE));
+    slurm_list_append(list, xprintf("%u", (unsigned)JOB_RESIZING));
+    for (unsigned state = JOB_COMPLETE; state < JOB_END; state++)
+        slurm_list_append(list, xprintf("%u", state));
+    return list;
+}
+
 static void select_job(slurmdb_job_cond_t *condition, uint32_t job, uint32_t array_task)
 {
     slurm_selected_step_t *selected = xcalloc(1, sizeof *selected);
@@ -80,7 +90,9 @@ static slurmdb_job_cond_t unpack_condition(struct buffer *request)
         /* Without a cluster, the database would search all that it serves. */
         .cluster_list = list_of(buffer_unpack_text(request)),
         .step_list = selection.job_count ? slurm_list_create(free) : NULL,
-        .state_list = selection.has_state ? list_of(xprintf("%u", selection.state)) : NULL,
+        .state_list = selection.has_state   ? list_of(xprintf("%u", selection.state))
+                      : selection.has_ended ? final_states()
+                                            : NULL,
         .usage_start = selection.from,
         .usage_end = selection.to,
         .db_flags = SLURMDB_JOB_FLAG_NOTSET,

@@ -12,6 +12,7 @@ struct job_selection {
     const uint32_t *jobs;
     size_t job_count; /* 0 selects any job. */
     bool has_array_task, has_state;
+    bool has_ended; /* between `from` and `to`, in whatever state */
     uint32_t array_task, state;
     time_t from, to;
 };
