@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "common/base/progress.h"
+#include "common/progress/progress.h"
 
 static struct path printed_by_adding(struct progress *progress, uint64_t amount, double seconds)
 {

@@ -1,4 +1,4 @@
-#include "common/base/progress.h"
+#include "common/progress/progress.h"
 
 #include <inttypes.h>
 #include <math.h>
