@@ -1,6 +1,5 @@
 #include "agent/watch/perf_events.h"
 
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -10,10 +9,12 @@
 #include <sys/sysmacros.h>
 #include <time.h>
 
+#include "agent/watch/cpu_changes.h"
 #include "common/base/alloc.h"
 
-/* For each CPU. A process with a dozen libraries leaves about 2 KiB. */
-enum { RING_BYTES = 256 << 10 };
+/* For each CPU. A process with a dozen libraries leaves about 2 KiB. The rings are smaller if the
+ * limit on locked memory demands it. */
+enum { MAX_RING_BYTES = 256 << 10, MIN_RING_BYTES = 32 << 10 };
 
 /* Each wake-up costs the process that caused it an interrupt. So each CPU has two ring buffers. The
  * main one wakes us only as it fills. The wake-up ring has one page, and wakes us at once. While we
@@ -31,9 +32,9 @@ struct perf {
     int epoll;
     struct ring *rings;
     size_t count;
-    int cpus;           /* online or not */
-    int uevent_counter; /* a file whose number grows whenever a CPU or a device comes or goes */
-    uint64_t uevents;
+    size_t ring_bytes;
+    int cpu_limit;
+    struct cpu_changes cpu_changes;
     double period;      /* of the clocks, or 0 while they stand still */
     double last_period; /* This stays, for the samples that are still in the rings. */
 };
@@ -65,7 +66,7 @@ union record {
 static int open_ring(struct perf *perf, int cpu, bool is_wakeup)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE),
-           size = RING_BYTES > page && !is_wakeup ? RING_BYTES : page;
+           size = perf->ring_bytes > page && !is_wakeup ? perf->ring_bytes : page;
     struct perf_event_attr attributes = {
         .type = PERF_TYPE_SOFTWARE,
         .size = sizeof attributes,
@@ -88,27 +89,17 @@ static int open_ring(struct perf *perf, int cpu, bool is_wakeup)
     AUTO_CLOSE int fd =
         (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
-        return errno == ENODEV ? 0 : -1; /* the CPU is offline */
+        return errno == ENODEV ? 0 : -1; /* the CPU is offline, or there is none */
     struct epoll_event wake = {.events = EPOLLIN};
     if (epoll_ctl(perf->epoll, EPOLL_CTL_ADD, fd, &wake) < 0)
         return -1;
     char *map = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (map == MAP_FAILED)
+    if (map == MAP_FAILED) {
+        errno = errno == EPERM ? ENOMEM : errno; /* the limit on locked memory */
         return -1;
+    }
     *APPEND(perf->rings, perf->count) =
         (struct ring){cpu, take_descriptor(&fd), -1, is_wakeup, (void *)map, map + page, size};
-    return 0;
-}
-
-static int open_missing_rings(struct perf *perf)
-{
-    for (int ring = 0; ring < 2 * perf->cpus && perf->count < 2 * (size_t)perf->cpus; ring++) {
-        size_t i = 0;
-        while (i < perf->count && 2 * perf->rings[i].cpu + perf->rings[i].is_wakeup != ring)
-            i++;
-        if (i == perf->count && open_ring(perf, ring / 2, ring % 2) < 0)
-            return -1;
-    }
     return 0;
 }
 
@@ -120,11 +111,37 @@ static void close_ring(const struct perf *perf, struct ring *ring)
     close(ring->fd);
 }
 
-static void perf_close(struct perf *perf)
+static void close_rings_from(struct perf *perf, size_t first)
 {
+    int cause = errno;
+    while (perf->count > first)
+        close_ring(perf, &perf->rings[--perf->count]);
+    errno = cause;
+}
+
+/* A CPU gets both of its rings or none, and its main ring stands first. */
+static int open_missing_rings(struct perf *perf)
+{
+    AUTO_FREE bool *is_open = xcalloc((size_t)perf->cpu_limit, sizeof *is_open);
     for (size_t i = 0; i < perf->count; i++)
-        close_ring(perf, &perf->rings[i]);
-    close_descriptor(&perf->uevent_counter);
+        is_open[perf->rings[i].cpu] = true;
+    for (int cpu = 0; cpu < perf->cpu_limit; cpu++) {
+        size_t before = perf->count;
+        int result = is_open[cpu] ? 0 : open_ring(perf, cpu, false);
+        if (perf->count > before)
+            result = open_ring(perf, cpu, true);
+        if (perf->count == before + 1)
+            close_rings_from(perf, before);
+        if (result < 0)
+            return -1;
+    }
+    return 0;
+}
+
+void perf_close(struct perf *perf)
+{
+    close_rings_from(perf, 0);
+    cpu_changes_close(&perf->cpu_changes);
     close_descriptor(&perf->epoll);
     free(perf->rings);
     free(perf);
@@ -134,11 +151,23 @@ struct perf *perf_open(struct error *err)
 {
     struct perf *perf = xcalloc(1, sizeof *perf);
     perf->epoll = epoll_create1(EPOLL_CLOEXEC);
-    perf->cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    perf->uevent_counter = open("/sys/kernel/uevent_seqnum", O_RDONLY | O_CLOEXEC);
-    if (open_missing_rings(perf) == 0 && perf->count)
-        return perf;
-    error_set(err, "perf events are not available: %m");
+    perf->cpu_limit = cpu_number_limit();
+    cpu_changes_open(&perf->cpu_changes);
+    for (perf->ring_bytes = MAX_RING_BYTES;; perf->ring_bytes /= 2) {
+        if (open_missing_rings(perf) == 0 && perf->count)
+            return perf;
+        if (errno != ENOMEM || perf->ring_bytes == MIN_RING_BYTES)
+            break;
+        close_rings_from(perf, 0);
+    }
+    if (errno == ENOMEM)
+        error_set(err, "perf events are not available: their buffers need more locked memory than "
+                       "kernel.perf_event_mlock_kb and RLIMIT_MEMLOCK allow");
+    else if (errno == EMFILE)
+        error_set(err,
+                  "perf events are not available: RLIMIT_NOFILE is too low for this many CPUs");
+    else
+        error_set(err, "perf events are not available: %m");
     perf_close(perf);
     return NULL;
 }
@@ -152,15 +181,6 @@ static bool is_running(const struct ring *ring)
     return read(ring->fd, &first, sizeof first) == sizeof first &&
            read(ring->fd, &second, sizeof second) == sizeof second &&
            second.time_running > first.time_running;
-}
-
-static bool has_new_uevents(struct perf *perf)
-{
-    char text[32] = "";
-    (void)!pread(perf->uevent_counter, text, sizeof text - 1, 0);
-    uint64_t before = perf->uevents;
-    perf->uevents = strtoull(text, NULL, 10);
-    return perf->uevents != before;
 }
 
 static int open_clock(struct ring *ring, uint64_t nanoseconds)
@@ -230,11 +250,13 @@ static bool open_and_enable_missing_rings(struct perf *perf)
 
 bool perf_follow_cpus(struct perf *perf)
 {
-    if (!has_new_uevents(perf))
+    if (!cpu_changes_poll(&perf->cpu_changes))
         return false;
     size_t kept = 0;
+    bool runs = true;
     for (size_t i = 0; i < perf->count; i++) {
-        if (is_running(&perf->rings[i]))
+        runs = perf->rings[i].is_wakeup ? runs : is_running(&perf->rings[i]);
+        if (runs)
             perf->rings[kept++] = perf->rings[i];
         else
             close_ring(perf, &perf->rings[i]);
@@ -247,9 +269,10 @@ void perf_enable(struct perf *perf, bool enabled)
 {
     for (size_t i = 0; i < perf->count; i++)
         ioctl(perf->rings[i].fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
-    /* The second is for a node without that file. */
-    if (enabled && !perf_follow_cpus(perf))
+    if (enabled && perf->cpu_changes.counter < 0)
         open_and_enable_missing_rings(perf);
+    else if (enabled)
+        perf_follow_cpus(perf);
 }
 
 int perf_descriptor(const struct perf *perf)
@@ -260,11 +283,13 @@ int perf_descriptor(const struct perf *perf)
 void perf_set_wakeup(struct perf *perf, bool is_set)
 {
     for (struct ring *ring = perf->rings; ring < perf->rings + perf->count; ring++) {
+        if (!ring->is_wakeup)
+            continue;
         /* A tail just ahead of the head leaves no room for a record. */
         uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-        if (ring->is_wakeup)
-            __atomic_store_n(&ring->control->data_tail, head + !is_set, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&ring->control->data_tail, head + !is_set, __ATOMIC_RELEASE);
     }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 bool perf_has_events(const struct perf *perf)
@@ -341,10 +366,14 @@ static void drain_ring(struct ring *ring, double until, struct event_batch *batc
         if (event.seen.time > until)
             break;
         batch->complete &= record.header.type != PERF_RECORD_LOST;
-        if (decode(&record, &event))
+        /* The processes of another pid namespace all have the pid 0. */
+        pid_t pid =
+            (pid_t)(record.header.type == PERF_RECORD_SAMPLE ? record.sample.pid : record.task.pid);
+        if (pid && decode(&record, &event))
             *APPEND(batch->events, batch->count) = event;
     }
-    __atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
+    if (tail != ring->control->data_tail)
+        __atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
 }
 
 static int by_time(const void *a, const void *b)

@@ -27,6 +27,7 @@ struct perf;
 
 /* The events are disabled at first. Enabling them takes in the CPUs that have come online since. */
 struct perf *perf_open(struct error *err);
+void perf_close(struct perf *perf);
 void perf_enable(struct perf *perf, bool enabled);
 
 /* Call this while the events are enabled. It takes in the CPUs that have come online, also those

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "common/base/alloc.h"
@@ -12,8 +13,18 @@
 
 enum { FIRST_KEPT = 3 };
 
+/* Enterprise Linux 8 is built without the name, and may run on a kernel that has the call. */
+#if !defined(SYS_close_range) && (defined(__x86_64__) || defined(__aarch64__))
+#define SYS_close_range 436
+#endif
+
 void close_descriptors_from(int first)
 {
+    /* The agent of a large node has thousands, and listing them takes milliseconds. */
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+#endif
     AUTO(listing_free) struct listing descriptors = list_directory("/proc/self/fd");
     for (size_t i = 0; i < descriptors.count; i++) {
         int fd = (int)strtol(descriptors.entries[i]->d_name, NULL, 10);
