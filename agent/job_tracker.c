@@ -151,8 +151,10 @@ static void evict_programs(const struct job_tracker *tracker, struct job *job, d
 static double next_reading(const struct job *job, double now)
 {
     double next = job->stopped_at > 0 ? now + ROUND_SECONDS : INFINITY;
+    if (job->sleepers.parked)
+        next = fmin(next, fmax(job->sleepers.due, now + ROUND_SECONDS));
     const struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job) {
+    TAILQ_FOREACH (process, &job->active, in_active) {
         bool is_young = !process->reaped && now - process->since < ROUND_SECONDS;
         next = fmin(next, fmax(process_due_at(process),
                                now + (is_young ? MIN_ROUND_SECONDS : ROUND_SECONDS)));

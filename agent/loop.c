@@ -67,13 +67,35 @@ static int milliseconds_until(double time)
     return isinf(time) ? -1 : (int)ceil(1000 * fmax(0, time - monotonic_now()));
 }
 
-static void wait_until(const struct agent *agent, double time)
+/* Waits until `time`, or until one of `waits` is readable. The last of them is perf's. Returns
+ * whether it has ended early for events alone. */
+static bool wait_for_events(struct watcher *watcher, struct pollfd *waits, size_t count,
+                            double time)
 {
-    struct perf *perf = agent->tracker.watcher.perf;
-    int sources[] = {
-        agent->tracker.spool_changes,     agent->children.signals, agent->peers.epoll,
-        agent->spool_workers.arrivals,    agent->changes,          agent->tracker.tasks.epoll,
-        perf ? perf_descriptor(perf) : -1};
+    bool listens = watcher->perf && watcher->follows_any;
+    if (listens && perf_has_events(watcher->perf))
+        return true;
+    if (listens)
+        perf_set_wakeup(watcher->perf, true);
+    /* One may have come just before the wake-up was set. */
+    bool has_events =
+        (listens && perf_has_events(watcher->perf)) ||
+        (poll(waits, count, milliseconds_until(time)) == 1 && waits[count - 1].revents);
+    if (listens)
+        perf_set_wakeup(watcher->perf, false);
+    return has_events;
+}
+
+static void wait_until(struct agent *agent, double time)
+{
+    struct watcher *watcher = &agent->tracker.watcher;
+    int sources[] = {agent->tracker.spool_changes,
+                     agent->children.signals,
+                     agent->peers.epoll,
+                     agent->spool_workers.arrivals,
+                     agent->changes,
+                     agent->tracker.tasks.epoll,
+                     watcher->perf ? perf_descriptor(watcher->perf) : -1};
     struct pollfd waits[OPENER_SLOTS + RESOLVER_SLOTS + COUNT(sources)], *wait = waits;
     for (size_t i = 0; i < OPENER_SLOTS; i++)
         *wait++ = (struct pollfd){agent->tracker.openers.slots[i].channel, POLLIN, 0};
@@ -81,22 +103,20 @@ static void wait_until(const struct agent *agent, double time)
         *wait++ = (struct pollfd){agent->tracker.resolvers.slots[i].channel, POLLIN, 0};
     for (size_t i = 0; i < COUNT(sources); i++)
         *wait++ = (struct pollfd){sources[i], POLLIN, 0};
-    /* At first the events, which stand last, are left to gather. So are tasks that wait for
-     * nothing. */
+    /* More events are likely to follow the last. They stand last, and are left to gather. So are
+     * tasks that wait for nothing. */
     size_t deferred = stops_jobs(&agent->node->settings) ? 1 : 2;
-    if (poll(waits, COUNT(waits) - deferred,
-             milliseconds_until(fmin(time, monotonic_now() + MIN_ROUND_SECONDS))) != 0)
-        return;
-    bool listens = perf && agent->tracker.watcher.follows_any;
-    if (listens && perf_has_events(perf))
-        return;
-    if (listens)
-        perf_set_wakeup(perf, true);
-    /* One may have come just before the wake-up was set. */
-    if (!listens || !perf_has_events(perf))
-        poll(waits, COUNT(waits), milliseconds_until(time));
-    if (perf)
-        perf_set_wakeup(perf, false);
+    for (bool gathers = watcher->had_news;; gathers = true) {
+        if (gathers && poll(waits, COUNT(waits) - deferred,
+                            milliseconds_until(fmin(time, monotonic_now() + MIN_ROUND_SECONDS))))
+            return;
+        if (monotonic_now() >= time || !wait_for_events(watcher, waits, COUNT(waits), time))
+            return;
+        /* The events of other processes need no round. A task is no job's until it is received. */
+        double now = monotonic_now();
+        if (poll(waits, COUNT(waits) - 1, 0) != 0 || watcher_take_events(watcher, now))
+            return;
+    }
 }
 
 static int agent_init(struct agent *agent, struct node *node, struct error *err)

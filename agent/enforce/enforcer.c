@@ -245,7 +245,10 @@ size_t enforcer_poll(struct node *node, const struct processes *processes, struc
     job->early.is_news = false;
     bool kills = job->stopped_at > 0 && (job->ended_name[0] || now >= job->stopped_at + KILL_DELAY);
     struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job) {
+    for (process = kills ? TAILQ_FIRST(&job->processes) : NULL; process;
+         process = TAILQ_NEXT(process, in_job))
+        process_activate(process);
+    TAILQ_FOREACH (process, &job->active, in_active) {
         const struct job_program *program = process->program;
         /* A task that has stopped waiting has executed its program. */
         if (process->reply >= 0 &&

@@ -268,8 +268,21 @@ static bool send_next_request(struct opener_pool *openers, enum opener_role role
     return false;
 }
 
+static const double MAX_RETRY_DELAY = 2;
+
 static void retry_failures(struct job *job, double pause, double now)
 {
+    /* A file that no process runs any more stays due, so not every round may search for one. */
+    if (job->sleepers.parked && now < job->retried_at + fmin(pause, MAX_RETRY_DELAY))
+        return;
+    job->retried_at = now;
+    const struct job_files *files = &job->programs.files;
+    bool is_any_due = false;
+    for (size_t i = 0; i < files->count && !is_any_due; i++)
+        is_any_due =
+            !files->all[i]->is_library && file_queue_retry_is_due(files->all[i], pause, now);
+    if (!is_any_due)
+        return;
     const struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job) {
         struct job_file *file = process->program ? process->program->executable : NULL;

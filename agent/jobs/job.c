@@ -63,6 +63,7 @@ struct job *job_create(const struct node *node, enum stage stage, const char *na
     job->entry = status.st_ino;
     job->opened_at = monotonic_now();
     TAILQ_INIT(&job->processes);
+    TAILQ_INIT(&job->active);
     sampler_init(&job->sampler, take_descriptor(&entry), node->settings.sample_interval);
     job->prolog_at = prolog_time(job);
     load_user(job);

@@ -25,6 +25,13 @@ struct suspension {
     double due;          /* The monotonic time of the next check. */
 };
 
+/* A job's processes that are asleep. See agent/jobs/processes.h. */
+struct sleepers {
+    size_t count, parked;
+    size_t on_node; /* All jobs together had this many when the round began. */
+    double due;     /* No parked one is to be read before then. */
+};
+
 /* The state of agent/use/use_meter.h. */
 struct use_meter {
     struct node_use counted; /* It has no original. */
@@ -128,6 +135,9 @@ struct job {
     uint32_t array_job; /* This is 0 outside an array, or if the array is not known here. */
     struct cgroup cgroup;
     TAILQ_HEAD(process_list, process) processes; /* Parents stand before their children. */
+    /* Those of them that each round must look at, in no order. The others are parked. */
+    struct process_list active;
+    struct sleepers sleepers;
     struct job_programs programs;
     struct sampler sampler;
     struct suspension suspension;
@@ -138,6 +148,7 @@ struct job {
     struct job_code code;
     bool is_shared;           /* Another job has been on the node at the same time. */
     double evicted_at;        /* programs_evict() was last called then. */
+    double retried_at;        /* Files whose examination failed were last looked for then. */
     unsigned problems_logged; /* This many unread files have been logged. */
 
     /* The rest belongs to the enforcer. */

@@ -10,6 +10,18 @@
 static const double MIN_READING = 0.01, MAX_READING = 5, SHARE_OF_AGE = 0.1;
 static const double BUSY_SECONDS = 0.05, LASTING_SECONDS = 0.5;
 
+/* Each sleeper beyond these few adds to the shortest interval, so that all of the node's sleepers
+ * together are read about 500 times a second. */
+enum { FEW_SLEEPERS = 64 };
+static const double INTERVAL_PER_SLEEPER = 0.002;
+
+/* The job's sample reads all sleepers, and comes first if it has its usual interval. */
+static const double WAIT_FOR_SAMPLE = 1;
+
+/* A check of a parent looks at all of the job's processes. So each sleeper adds to the estimated
+ * CPU time that is worth a check. */
+static const double CHECK_SECONDS_PER_SLEEPER = 0.001;
+
 struct process *processes_find(const struct processes *processes, pid_t pid)
 {
     struct process *process;
@@ -19,7 +31,7 @@ struct process *processes_find(const struct processes *processes, pid_t pid)
     return NULL;
 }
 
-struct process *processes_add_task(struct processes *processes, struct job *job, pid_t pid,
+static struct process *add_process(struct processes *processes, struct job *job, pid_t pid,
                                    double time)
 {
     struct process *process = processes_find(processes, pid);
@@ -29,18 +41,27 @@ struct process *processes_add_task(struct processes *processes, struct job *job,
     process->job = job;
     process->pid = pid;
     process->started_at = process->since = process->read_at = time;
-    process->rate = -1;
+    process->number = processes->added++;
+    process->rate = process->used = -1;
     process->reply = -1;
     process->reaped = clock_getcpuclockid(pid, &process->clock) != 0;
     LIST_INSERT_HEAD(&processes->buckets[(unsigned)pid % PROCESS_BUCKETS], process, in_bucket);
     TAILQ_INSERT_TAIL(&job->processes, process, in_job);
+    TAILQ_INSERT_TAIL(&job->active, process, in_active);
     return process;
+}
+
+struct process *processes_add_task(struct processes *processes, struct job *job, pid_t pid,
+                                   double time)
+{
+    processes->tasks_added++;
+    return add_process(processes, job, pid, time);
 }
 
 struct process *processes_add_child(struct processes *processes, struct process *parent, pid_t pid,
                                     double time)
 {
-    struct process *child = processes_add_task(processes, parent->job, pid, time);
+    struct process *child = add_process(processes, parent->job, pid, time);
     child->parent = parent->pid;
     child->program = parent->program;
     child->interpreter = (struct interpreter_state){.execution = parent->interpreter.execution,
@@ -52,6 +73,7 @@ struct process *processes_add_child(struct processes *processes, struct process 
                           : (struct code_map){.has_gaps = true, .is_64_bit = map->is_64_bit};
     parent->job->code.ranges += child->code_map.count;
     parent->has_children = true;
+    process_wake(parent);
     return child;
 }
 
@@ -123,12 +145,16 @@ void processes_remove(struct processes *processes, struct process *process)
     leave_program(process);
     struct process *parent = processes_find(processes, process->parent);
     parent = parent && parent->job == process->job ? parent : NULL;
-    if (parent)
+    if (parent) {
         child_time_add(&parent->child_time, &process->child_time, process->charged, estimated);
+        process_activate(parent);
+    }
     readings_end(&process->readings, parent ? &parent->readings : NULL);
     close_descriptor(&process->reply);
     free_code_map(process);
+    process_wake(process);
     LIST_REMOVE(process, in_bucket);
+    TAILQ_REMOVE(&process->job->active, process, in_active);
     TAILQ_REMOVE(&process->job->processes, process, in_job);
     free(process);
 }
@@ -260,6 +286,11 @@ double process_due_at(const struct process *process)
         return process->read_at;
     if (interval < MIN_READING)
         return process->read_at + MIN_READING;
+    size_t sleepers = process->job->sleepers.on_node;
+    if (process->is_asleep && sleepers > FEW_SLEEPERS)
+        interval = fmax(interval, (double)(sleepers - FEW_SLEEPERS) * INTERVAL_PER_SLEEPER);
+    if (process->is_asleep && interval >= MAX_READING)
+        return process->read_at + MAX_READING + WAIT_FOR_SAMPLE;
     /* On a common beat, so that one wake-up serves many processes. */
     double beat = MAX_READING / exp2(fmax(0, ceil(log2(MAX_READING / interval))));
     return (floor(process->read_at / beat) + 1) * beat;
@@ -269,9 +300,13 @@ void process_read_clock(struct process *process, double now)
 {
     struct timespec used;
     process->reaped = process->reaped || clock_gettime(process->clock, &used) < 0;
+    bool has_run = process->reaped || seconds_of(used) != process->used;
+    if (has_run)
+        process_wake(process);
     if (process->reaped)
         return;
-    double gain = seconds_of(used) - process->charged;
+    process->used = seconds_of(used);
+    double gain = process->used - process->charged;
     /* A reading that follows the last one closely says little of the rate. */
     if (process->rate < 0 || now - process->read_at >= MIN_READING / 2)
         process->rate =
@@ -282,12 +317,64 @@ void process_read_clock(struct process *process, double now)
     charge(process, gain);
     if (process->program && now - process->since >= LASTING_SECONDS)
         process->program->executable->is_long_running = true;
+    if (!has_run && !process->is_asleep && process->rate == 0 &&
+        now - process->since >= LASTING_SECONDS) {
+        process->is_asleep = true;
+        process->job->sleepers.count++;
+    }
+}
+
+bool process_sleeps_on(struct process *process, double now)
+{
+    struct timespec used;
+    if (process->is_asleep && clock_gettime(process->clock, &used) == 0 &&
+        seconds_of(used) == process->used)
+        process->read_at = now;
+    else
+        process_wake(process);
+    return process->is_asleep;
+}
+
+bool process_is_unchanged(const struct process *process, double now)
+{
+    return process->is_asleep && process->read_at >= now;
+}
+
+void process_activate(struct process *process)
+{
+    if (!process->is_parked)
+        return;
+    process->is_parked = false;
+    process->job->sleepers.parked--;
+    TAILQ_INSERT_TAIL(&process->job->active, process, in_active);
+}
+
+void process_wake(struct process *process)
+{
+    process_activate(process);
+    process->job->sleepers.count -= process->is_asleep;
+    process->is_asleep = false;
+    process->facts = (struct process_facts){0};
+}
+
+void process_park(struct process *process)
+{
+    const struct interpreter_state *state = &process->interpreter;
+    if (!process->is_asleep || process->is_parked || process->reply >= 0 ||
+        (process->program && (state->has_news || state->repeat_at > 0)))
+        return;
+    struct sleepers *sleepers = &process->job->sleepers;
+    sleepers->due = fmin(sleepers->parked++ ? sleepers->due : INFINITY, process_due_at(process));
+    process->is_parked = true;
+    TAILQ_REMOVE(&process->job->active, process, in_active);
 }
 
 void process_check_children(struct process *process)
 {
     uint64_t fields[PROC_FIELDS];
     if (!child_time_is_due(&process->child_time) || process->reaped ||
+        process->child_time.estimated <
+            (double)process->job->sleepers.count * CHECK_SECONDS_PER_SLEEPER ||
         !proc_stat_of(process->pid, fields))
         return;
     /* The kernel counts a child as soon as it is reaped, which may be before we know of that. */

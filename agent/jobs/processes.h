@@ -6,6 +6,12 @@
  * throughout, unless it only started other processes. child_time.h says how these estimates are
  * corrected.
  *
+ * A process is asleep if its clock has not moved between two readings. The clock counts
+ * nanoseconds, so such a process has done nothing at all, and what /proc has said about it still
+ * holds. A sleeper that needs nothing else is parked: it leaves the job's list `active`, and costs
+ * a round nothing. Its clock is read before each sample, and a perf event wakes it at once. If the
+ * node has hundreds of sleepers, young ones are read less often, but at least every 6 s.
+ *
  * All times are monotonic.
  */
 #pragma once
@@ -29,30 +35,41 @@ struct interpreter_state {
     int failures;
 };
 
+/* What has been found out about a process since its clock last moved. */
+struct process_facts {
+    char state;      /* Its letter in /proc/PID/stat, or 0. */
+    bool is_sampled; /* Its `readings` are up to date. */
+    bool only_waits; /* None of its threads was blocked. */
+};
+
 struct process {
-    LIST_ENTRY(process) in_bucket;
+    /* A pass over thousands of sleepers needs little more than the members up to `program`. */
     TAILQ_ENTRY(process) in_job;
     struct job *job;
+    clockid_t clock;
+    bool is_asleep, is_parked, has_children, reaped;
+    struct process_facts facts;
+    /* These are the time of the last reading, what the clock showed then, all CPU time charged so
+     * far, and the CPU seconds per second of late. The rate is negative until it is known. */
+    double read_at, used, charged, rate;
+    double since;    /* It has run `program` since then. */
+    double exited;   /* The time of its exit event, or 0. */
+    uint64_t number; /* A process that was added later has a higher one. */
+    pid_t pid, parent;
     struct job_program *program; /* This is NULL if the program is not known. */
     struct file_id announced;    /* The executable that a task has found for itself, or zeroes. */
     double program_seconds;      /* The CPU time that it has given to that program. */
-    bool executed; /* It has executed the program, and did not just inherit it in a fork. */
-    pid_t pid, parent;
-    pid_t stepd;            /* The parent of a task. A task's `parent` is 0. */
-    double started_at;      /* Earlier events of this pid belong to another process. */
-    double since;           /* It has run `program` since then. */
-    double loaded_at;       /* It loaded its last library then. */
-    double exited;          /* The time of its exit event, or 0. */
+    bool executed;     /* It has executed the program, and did not just inherit it in a fork. */
+    pid_t stepd;       /* The parent of a task. A task's `parent` is 0. */
+    double started_at; /* Earlier events of this pid belong to another process. */
+    double loaded_at;  /* It loaded its last library then. */
     bool awaits_executable; /* It has called exec, and the first mapping is still to come. */
-    bool has_children, reaped;
-    bool is_unsaved; /* It is a task that is in no checkpoint yet. */
-    int reply;       /* The connection on which a task awaits its verdict, or -1. */
-    bool missing;    /* It had already been reaped a round ago. */
+    bool is_unsaved;        /* It is a task that is in no checkpoint yet. */
+    int reply;              /* The connection on which a task awaits its verdict, or -1. */
+    bool missing;           /* It had already been reaped a round ago. */
 
-    clockid_t clock;
-    /* These are the time of the last reading, all CPU time charged so far, and the CPU seconds per
-     * second of late. The rate is negative until it is known. */
-    double read_at, charged, rate;
+    LIST_ENTRY(process) in_bucket;
+    TAILQ_ENTRY(process) in_active;
     uint64_t virtual_size; /* Its size when its mappings were last read from /proc. */
     struct process_readings readings;
     struct hashing_reading hashing;
@@ -66,6 +83,7 @@ enum { PROCESS_BUCKETS = 4096 };
 /* Start from {0}. */
 struct processes {
     LIST_HEAD(, process) buckets[PROCESS_BUCKETS];
+    uint64_t added, tasks_added; /* The second leaves out those that were added as children. */
 };
 
 struct process *processes_find(const struct processes *processes, pid_t pid);
@@ -108,6 +126,19 @@ bool process_uses(const struct process *process, struct job_file *file, double s
 double process_due_at(const struct process *process);
 /* Charges its program, or finds that the process has been reaped. */
 void process_read_clock(struct process *process, double now);
+
+/* Reads a sleeper's clock. If that has not moved, this counts as a reading, and the result is true.
+ * Otherwise the process is woken, and process_read_clock() has still to charge it. */
+bool process_sleeps_on(struct process *process, double now);
+/* Whether it was found asleep at `now`, so that its `facts` hold. */
+bool process_is_unchanged(const struct process *process, double now);
+
+/* Call this when the process is known to have run. */
+void process_wake(struct process *process);
+/* Call this when a sleeper needs attention although it has not run. */
+void process_activate(struct process *process);
+/* Parks the process if it is asleep and nothing else is to be done for it. */
+void process_park(struct process *process);
 
 /* Checks the estimates for its children, once there are enough of them. Call this only if no child
  * can have been missed. */

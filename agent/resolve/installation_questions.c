@@ -130,8 +130,10 @@ static void ask_again_about_packages(struct job *job, const struct job_file *exe
 {
     struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job)
-        if (process->program && process->program->executable == executable)
+        if (process->program && process->program->executable == executable) {
             process->interpreter.has_news = true;
+            process_activate(process);
+        }
 }
 
 void installation_question_end(struct job *job, const struct asked_files *asked,

@@ -90,7 +90,7 @@ double package_question_due_at(const struct node *node, struct job *job, double 
         return INFINITY;
     double due = INFINITY;
     struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job) {
+    TAILQ_FOREACH (process, &job->active, in_active) {
         if (due_at(process) <= now &&
             (!*next || process->program_seconds > (*next)->program_seconds) &&
             is_interpreter(node, process, now))
@@ -202,6 +202,7 @@ void package_question_end(struct job *job, const struct resolver_answer *answer,
             process_set_packages(process, after);
         if (process->pid != asked.pid)
             continue;
+        process_activate(process);
         state->is_answered |=
             answer && !answer->was_early && !process->reaped && process->exited == 0;
         state->has_news |= !answer && ++state->failures < MAX_FAILURES;

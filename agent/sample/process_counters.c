@@ -40,6 +40,8 @@ static const struct counter COUNTER_SOURCES[COUNTERS] = {
     {"disk_write_bytes_total", IO, .key = "write_bytes"},
 };
 
+enum { GAUGE_ANONYMOUS = 2, GAUGE_SHARED };
+
 /* Mapped files are left out: their size tells of the build, not of the behaviour. */
 static const struct {
     const char *metric, *key; /* in status; a process counts 1 where there is none */
@@ -47,8 +49,8 @@ static const struct {
 } GAUGE_SOURCES[GAUGES] = {
     {"processes", NULL, 1},
     {"threads", "Threads", 1},
-    {"memory_anonymous_bytes", "RssAnon", 1024},
-    {"memory_shared_bytes", "RssShmem", 1024},
+    [GAUGE_ANONYMOUS] = {"memory_anonymous_bytes", "RssAnon", 1024},
+    [GAUGE_SHARED] = {"memory_shared_bytes", "RssShmem", 1024},
     {"memory_reserved_bytes", "VmData", 1024},
 };
 
@@ -77,7 +79,7 @@ static uint64_t gain_of(struct process_readings *readings, int counter, uint64_t
     return gain - known;
 }
 
-static void close_files(struct process_readings *readings)
+void readings_close(struct process_readings *readings)
 {
     for (int file = 0; readings->opened && file < PROC_FILES; file++)
         close_descriptor(&readings->files[file]);
@@ -95,24 +97,30 @@ static void add_gain(struct sample_gains *gains, const struct counter *source, u
 }
 
 /* VmHWM would show a peak between two samples, but it includes mapped files. */
-static void add_memory(struct sample_gains *gains, const struct proc_text *status)
+void sampler_repeat(struct sampler *sampler, const struct process_readings *readings, bool works)
 {
-    uint64_t shared = 1024 * proc_value(status, "RssShmem");
-    gains->anonymous_bytes += 1024 * proc_value(status, "RssAnon");
-    if (shared > gains->shared_bytes)
-        gains->shared_bytes = shared;
+    if (!readings->is_read)
+        return;
+    struct sample_gains *gains = &sampler->gains;
+    gains->lacks_io |= readings->lacks_io;
+    gains->anonymous_bytes += readings->gauges[GAUGE_ANONYMOUS];
+    if (readings->gauges[GAUGE_SHARED] > gains->shared_bytes)
+        gains->shared_bytes = readings->gauges[GAUGE_SHARED];
+    for (int i = 0; works && i < GAUGES; i++)
+        sampler->gauges[i] += readings->gauges[i];
 }
 
-static void add_readings(struct sampler *sampler, struct process_readings *readings, bool works)
+static void add_readings(struct sampler *sampler, struct process_readings *readings)
 {
     uint64_t fields[PROC_FIELDS];
     struct proc_text status, io;
-    if (!proc_read_stat(readings->files[STAT], fields))
+    readings->is_read = proc_read_stat(readings->files[STAT], fields);
+    if (!readings->is_read)
         return;
     proc_read(readings->files[STATUS], &status);
     bool has_io = proc_read(readings->files[IO], &io);
-    sampler->gains.lacks_io |= !has_io && fields[PROC_VIRTUAL_SIZE];
-    add_memory(&sampler->gains, &status);
+    readings->lacks_io = !has_io && fields[PROC_VIRTUAL_SIZE];
+    readings->state = (char)fields[PROC_STATE];
 
     for (int i = 0; i < COUNTERS; i++) {
         const struct counter *source = &COUNTER_SOURCES[i];
@@ -123,20 +131,24 @@ static void add_readings(struct sampler *sampler, struct process_readings *readi
         sampler->totals[source->metric ? i : i - 1] += gain;
         add_gain(&sampler->gains, source, gain);
     }
-    for (int i = 0; works && i < GAUGES; i++) {
+    for (int i = 0; i < GAUGES; i++) {
         const char *key = GAUGE_SOURCES[i].key;
-        sampler->gauges[i] += key ? proc_value(&status, key) * GAUGE_SOURCES[i].unit : 1;
+        readings->gauges[i] = key ? proc_value(&status, key) * GAUGE_SOURCES[i].unit : 1;
     }
 }
 
 void sampler_read(struct sampler *sampler, pid_t pid, struct process_readings *readings, bool works)
 {
-    for (int file = 0; !readings->opened && file < PROC_FILES; file++)
+    bool is_new = !readings->opened;
+    for (int file = 0; is_new && file < PROC_FILES; file++)
         readings->files[file] = proc_open(pid, FILE_NAMES[file]);
     readings->opened = true;
-    add_readings(sampler, readings, works);
-    if (++sampler->read > MAX_KEPT_OPEN)
-        close_files(readings);
+    add_readings(sampler, readings);
+    sampler_repeat(sampler, readings, works);
+    /* A new descriptor has the lowest free number, so half of them stay free for other work. */
+    if (++sampler->read > MAX_KEPT_OPEN || readings->files[STAT] < 0 ||
+        (is_new && readings->files[STAT] >= getdtablesize() / 2))
+        readings_close(readings);
 }
 
 void readings_end(struct process_readings *readings, struct process_readings *parent)
@@ -147,7 +159,7 @@ void readings_end(struct process_readings *readings, struct process_readings *pa
         if (source->file != STATUS)
             parent->counted[arrives_in] += readings->last[i] + readings->counted[i];
     }
-    close_files(readings);
+    readings_close(readings);
 }
 
 static void end_sample(struct sampler *sampler, double now)
@@ -156,6 +168,7 @@ static void end_sample(struct sampler *sampler, double now)
     memset(sampler->gauges, 0, sizeof sampler->gauges);
     sampler->gains = (struct sample_gains){0};
     sampler->read = 0;
+    sampler->taken++;
     sampler->row_at = now;
     sampler->next = next_sample_time(sampler->next, sampler->interval, now);
 }

@@ -18,6 +18,10 @@ enum { COUNTERS = 16, GAUGES = 5, PROC_FILES = 3 };
 /* Each process has one of these. Start from {0}. */
 struct process_readings {
     bool opened;
+    /* What the last reading has found, if there was one. */
+    bool is_read, lacks_io;
+    char state;
+    uint64_t gauges[GAUGES];
     int files[PROC_FILES];
     uint64_t last[COUNTERS];
     /* This much was counted for children that have ended, and is still to arrive in `last`. */
@@ -41,6 +45,9 @@ struct sampler {
     uint64_t totals[COUNTERS], gauges[GAUGES];
     bool is_resumed; /* The next sample finds counters that an earlier agent has summed. */
     unsigned read;   /* This many processes have been read for this sample. */
+    uint64_t taken;  /* This many samples have been taken. */
+    /* A sleeper's memory has changed, so all are read until `taken` has reached this. */
+    uint64_t reads_all_until;
     struct sample_gains gains;
     struct series_file file;
     bool was_suspended;            /* The job was suspended since the last sample. */
@@ -62,9 +69,14 @@ void sampler_close(struct sampler *sampler);
  */
 void sampler_read(struct sampler *sampler, pid_t pid, struct process_readings *readings,
                   bool works);
+/* Takes the place of sampler_read() for a process that has not run since its last reading. */
+void sampler_repeat(struct sampler *sampler, const struct process_readings *readings, bool works);
 int sampler_write(struct sampler *sampler, double now, struct error *err);
 /* Ends a sample that is to have no row. */
 void sampler_skip(struct sampler *sampler, double now);
+
+/* Closes the process's files until its next reading. */
+void readings_close(struct process_readings *readings);
 
 /* Call this when the process has been reaped. `parent` is NULL if the parent is not in the job. */
 void readings_end(struct process_readings *readings, struct process_readings *parent);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 
 #include "agent/jobs/processes.h"
 #include "agent/sample/suspension.h"
@@ -80,6 +81,33 @@ static bool only_starts_others(const struct process *process)
            category_starts_others(process->program->executable->result.classified.verdict.category);
 }
 
+/* Swapping, huge pages and other processes can change the memory of a sleeper. So the sleepers take
+ * turns to be read in full, this many of the node's in each interval. */
+enum { SLEEPERS_READ = 32 };
+
+static void sample_process(struct sampler *sampler, struct process *process, bool works, double now)
+{
+    struct process_readings *readings = &process->readings;
+    uint64_t turns = 1 + process->job->sleepers.on_node / SLEEPERS_READ;
+    bool is_known = process_is_unchanged(process, now) && process->facts.is_sampled;
+    if (is_known && (process->number + sampler->taken) % turns != 0 &&
+        sampler->taken >= sampler->reads_all_until) {
+        sampler_repeat(sampler, readings, works);
+    } else {
+        uint64_t before[GAUGES];
+        memcpy(before, readings->gauges, sizeof before);
+        sampler_read(sampler, process->pid, readings, works);
+        /* What has changed one sleeper may have changed the others, also those already passed. */
+        if (is_known && memcmp(before, readings->gauges, sizeof before) != 0)
+            sampler->reads_all_until = sampler->taken + 2;
+        process->facts = readings->is_read
+                             ? (struct process_facts){.state = readings->state, .is_sampled = true}
+                             : (struct process_facts){0};
+    }
+    if (process->is_asleep && turns > 1)
+        readings_close(readings);
+}
+
 static void sample_processes(struct job *job, const struct node *node, double now)
 {
     double most_time = 0, highest_rate = 0;
@@ -93,8 +121,7 @@ static void sample_processes(struct job *job, const struct node *node, double no
     TAILQ_FOREACH (process, &job->processes, in_job) {
         bool works = process->charged >= WORKING_SHARE * most_time ||
                      process->rate > WORKING_SHARE * highest_rate;
-        sampler_read(&job->sampler, process->pid, &process->readings,
-                     works && !only_starts_others(process));
+        sample_process(&job->sampler, process, works && !only_starts_others(process), now);
     }
     use_meter_add_sample(job, now);
     struct error err;

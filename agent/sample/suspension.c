@@ -14,27 +14,44 @@ static const double MAX_CHECK_INTERVAL = 5, SIGTSTP_LEAD = 2;
 /* Of one CPU. A shell or srun that waits for stopped tasks stays below it. */
 static const double IDLE_RATE = 0.01;
 
-/* A user can stop a task too, so that counts only while nothing else of the job works. */
-static bool is_suspended(const struct job *job)
+/* A process must run in order to stop. Returns 0 for one that has gone. */
+static char state_of(struct process *process, double now)
 {
-    bool has_stopped_task = false, may_be_frozen = job->cgroup.line[0];
-    const struct process *process;
+    uint64_t fields[PROC_FIELDS];
+    if (!process_is_unchanged(process, now) || !process->facts.state)
+        process->facts.state = (char)(proc_stat_of(process->pid, fields) ? fields[PROC_STATE] : 0);
+    return process->facts.state;
+}
+
+static bool has_stopped_task(struct job *job, double now)
+{
+    struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job)
+        if (!process->parent && !process->reaped && state_of(process, now) == 'T')
+            return true;
+    return false;
+}
+
+/* A user can stop a task too, so that counts only while nothing else of the job works. */
+static bool is_suspended(struct job *job, double now)
+{
+    bool is_first = true;
+    struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job) {
-        uint64_t fields[PROC_FIELDS];
-        uint64_t state = proc_stat_of(process->pid, fields) ? fields[PROC_STATE] : 'X';
-        if (process->reaped || state == 'X' || state == 'Z')
+        char state = state_of(process, now);
+        if (process->reaped || !state || state == 'X' || state == 'Z')
             continue;
         if (state == 'R')
             return false;
         /* All of a job's groups are frozen together, so one process tells. */
-        if (may_be_frozen && process_is_frozen(process->pid))
+        if (is_first && job->cgroup.line[0] && process_is_frozen(process->pid))
             return true;
-        may_be_frozen = false;
-        if (state != 'T' && process->rate > IDLE_RATE)
+        if ((state != 'T' && process->rate > IDLE_RATE) ||
+            (is_first && !has_stopped_task(job, now)))
             return false;
-        has_stopped_task |= state == 'T' && !process->parent;
+        is_first = false;
     }
-    return has_stopped_task;
+    return !is_first;
 }
 
 void suspension_check(struct job *job, double interval, double now)
@@ -43,7 +60,7 @@ void suspension_check(struct job *job, double interval, double now)
     bool is_first = suspension->due == 0;
     suspension->due = now + fmin(interval, MAX_CHECK_INTERVAL);
     /* A job's start has more urgent work. */
-    bool found = !is_first && is_suspended(job);
+    bool found = !is_first && is_suspended(job, now);
     if (!is_first && (found != suspension->is_suspended || !suspension->is_noted))
         suspension->is_noted =
             suspensions_note(job->sampler.entry, found,

@@ -1,5 +1,6 @@
 #include "agent/use/blocked_threads.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "common/base/scope.h"
@@ -36,29 +37,37 @@ bool thread_is_blocked(char state, const char *wchan)
     return false;
 }
 
-static bool is_blocked(pid_t pid, long thread)
+/* `directory` is the process's task/. */
+static bool is_blocked(int directory, long thread, uint64_t fields[PROC_FIELDS])
 {
-    uint64_t fields[PROC_FIELDS];
-    struct proc_text wchan;
-    AUTO_CLOSE int stat = proc_open(pid, path_of("task/%ld/stat", thread).text);
+    char name[32];
+    snprintf(name, sizeof name, "%ld/stat", thread);
+    AUTO_CLOSE int stat = openat(directory, name, O_RDONLY | O_CLOEXEC);
     if (!proc_read_stat(stat, fields))
         return false;
-    proc_read_of(pid, path_of("task/%ld/wchan", thread).text, &wchan);
+    snprintf(name, sizeof name, "%ld/wchan", thread);
+    AUTO_CLOSE int wait = openat(directory, name, O_RDONLY | O_CLOEXEC);
+    struct proc_text wchan;
+    proc_read(wait, &wchan);
     return thread_is_blocked((char)fields[PROC_STATE], wchan.text);
 }
 
 bool process_is_blocked(pid_t pid, size_t *threads_left)
 {
-    bool found = is_blocked(pid, pid);
-    DIR *threads = found || !*threads_left ? NULL : opendir(path_of("/proc/%d/task", pid).text);
+    uint64_t fields[PROC_FIELDS] = {0};
+    AUTO_CLOSE int directory = proc_open(pid, "task");
+    bool found = is_blocked(directory, pid, fields);
+    DIR *threads =
+        found || !*threads_left || fields[PROC_THREADS] == 1 ? NULL : fdopendir(directory);
     if (!threads)
         return found;
+    take_descriptor(&directory);
     for (const struct dirent *entry; !found && *threads_left && (entry = readdir(threads));) {
         long thread = strtol(entry->d_name, NULL, 10);
         if (thread <= 0 || thread == pid)
             continue;
         --*threads_left;
-        found = is_blocked(pid, thread);
+        found = is_blocked(dirfd(threads), thread, fields);
     }
     closedir(threads);
     return found;

@@ -20,6 +20,8 @@ static const double CPU_STEP = 0.03, IO_STEP = 65536;
 /* Only a flow far above the limit of idleness moves more than this. */
 static const double MAX_TCP_BYTES_PER_CPU_SECOND = 1e9;
 enum { MAX_THREADS = 1024 };
+/* Each thread that was looked at in vain puts off the next look, by this share of an interval. */
+static const double PAUSE_PER_THREAD = 0.005;
 
 /* Goes on from what an earlier agent has saved, or else from the prolog. */
 static void begin(struct job *job, double now)
@@ -69,34 +71,41 @@ static bool has_gpu_driver(const struct job_files *files)
     return false;
 }
 
-static bool has_blocked_thread(const struct job *job)
+/* A thread that only waits must run before it can be blocked. */
+static bool has_blocked_thread(struct job *job, size_t *threads_left, double now)
 {
-    size_t threads_left = MAX_THREADS;
-    const struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job)
-        if (!process->reaped && process_is_blocked(process->pid, &threads_left))
+    struct process *process;
+    TAILQ_FOREACH (process, &job->processes, in_job) {
+        if (process->reaped || (process_is_unchanged(process, now) && process->facts.only_waits))
+            continue;
+        if (process_is_blocked(process->pid, threads_left))
             return true;
+        process->facts.only_waits = true;
+    }
     return false;
 }
 
 /* Unlike the ticks in /proc, these clocks show a single wake-up. */
-static double sum_of_cpu_clocks(const struct job *job)
+static double sum_of_cpu_clocks(const struct job *job, double now)
 {
     double sum = 0;
     const struct process *process;
     struct timespec used;
-    TAILQ_FOREACH (process, &job->processes, in_job)
-        if (!process->reaped && clock_gettime(process->clock, &used) == 0)
+    TAILQ_FOREACH (process, &job->processes, in_job) {
+        if (process_is_unchanged(process, now))
+            sum += process->used;
+        else if (!process->reaped && clock_gettime(process->clock, &used) == 0)
             sum += seconds_of(used);
+    }
     return sum;
 }
 
 /* The traffic may be that of the user's other jobs, so it counts only as far as this job's
  * processes have had the CPU time to move it. */
-static void add_tcp_traffic(struct job *job)
+static void add_tcp_traffic(struct job *job, double now)
 {
     struct use_meter *meter = &job->use;
-    double clocks = sum_of_cpu_clocks(job);
+    double clocks = sum_of_cpu_clocks(job, now);
     double most = MAX_TCP_BYTES_PER_CPU_SECOND * fmax(0, clocks - meter->cpu_clocks);
     meter->cpu_clocks = clocks;
     /* Where Slurm runs as the job's user, its own daemons talk over the loopback. */
@@ -112,10 +121,14 @@ static void look_closer(struct job *job, double now)
 {
     struct use_meter *meter = &job->use;
     struct node_use *use = &meter->counted;
-    meter->closer_look_at = now + backoff_pause(CLOSER_LOOKS, use->task_seconds);
     use->has_gpu_driver = use->has_gpu_driver || has_gpu_driver(&job->programs.files);
-    meter->is_blocked = has_blocked_thread(job);
-    add_tcp_traffic(job);
+    size_t threads_left = MAX_THREADS;
+    meter->is_blocked = has_blocked_thread(job, &threads_left, now);
+    double pause = meter->is_blocked ? 0
+                                     : PAUSE_PER_THREAD * job->sampler.interval *
+                                           (double)(MAX_THREADS - threads_left);
+    meter->closer_look_at = now + fmax(pause, backoff_pause(CLOSER_LOOKS, use->task_seconds));
+    add_tcp_traffic(job, now);
 }
 
 static bool is_quiet(double cpu_seconds, uint64_t io_bytes, double seconds)

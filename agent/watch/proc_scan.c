@@ -1,9 +1,12 @@
 #include "agent/watch/proc_scan.h"
 
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "agent/watch/cgroup_adopt.h"
 #include "common/base/alloc.h"
+#include "common/base/clock.h"
 #include "common/os/procfs.h"
 
 /* PF_FORKNOEXEC: such a process runs what its parent ran, which for a task is still slurmstepd. */
@@ -12,11 +15,20 @@ enum { FORKED_WITHOUT_EXEC = 0x40 };
 /* sshd moves a new session into the job's control group once its user has logged in. */
 static const double ADOPTABLE_SECONDS = 2;
 
+/* A fork takes its pid a while before the process can be found. */
+static const double FORK_SECONDS = 0.25;
+
+/* Beyond the first two, any pid may be new. The listing also finds a fork that took even longer,
+ * and a process that has chosen its pid. */
+enum { MAX_NEW_PIDS = 2048 };
+static const double MAX_SCAN_PAUSE = 1, LISTING_PAUSE = 30;
+
 struct foreign_process {
     pid_t pid;
-    ino_t inode; /* of its directory, which a new process with the same pid doesn't share */
+    bool is_described;
+    ino_t inode; /* of its directory, which a new process with the same pid doesn't share; or 0 */
     pid_t parent, group;
-    double first_seen;
+    double young_until; /* Each scan looks at it until then. */
 };
 
 struct mapping_visit {
@@ -79,6 +91,7 @@ void proc_scan_inspect(const struct processes *processes, struct process *proces
     if (is_same && only_forked)
         return;
     if (!is_same || !process->executed) {
+        process_wake(process);
         process_execs(process, process->rate < 0 ? process->read_at : now);
         process_runs(processes, process, file);
     }
@@ -95,24 +108,88 @@ static long newest_pid(void)
     return last ? strtol(last, NULL, 10) : 0;
 }
 
-static int by_pid(const void *a, const void *b)
+/* lxcfs makes up the file, and its number need not be the last pid. */
+static bool is_newest_pid_exact(void)
 {
-    return ((const struct foreign_process *)a)->pid - ((const struct foreign_process *)b)->pid;
+    struct statfs status;
+    return statfs("/proc/loadavg", &status) == 0 && status.f_type == PROC_SUPER_MAGIC;
 }
 
-static bool describe(const struct proc_scan *scan, struct foreign_process *candidate)
+/* Returns where the pid stands, or would stand. */
+static size_t place_of(const struct proc_scan *scan, pid_t pid)
 {
-    const struct foreign_process *known =
-        scan->count ? bsearch(candidate, scan->foreign, scan->count, sizeof *known, by_pid) : NULL;
-    if (known && known->inode == candidate->inode) {
-        *candidate = *known;
-        return true;
+    size_t low = 0, high = scan->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (scan->foreign[middle].pid < pid)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    uint64_t fields[PROC_FIELDS];
-    if (!proc_stat_of(candidate->pid, fields))
+    return low;
+}
+
+static struct foreign_process new_candidate(pid_t pid, ino_t inode, double now)
+{
+    return (struct foreign_process){.pid = pid, .inode = inode, .young_until = now + FORK_SECONDS};
+}
+
+/* /proc lists its processes in the order of their pids. */
+static bool list_processes(struct proc_scan *scan, const struct processes *processes, double now)
+{
+    DIR *proc = opendir("/proc");
+    if (!proc)
         return false;
+    struct foreign_process *listed = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(proc));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid <= 0 || processes_find(processes, pid))
+            continue;
+        size_t at = place_of(scan, pid);
+        bool is_known = at < scan->count && scan->foreign[at].pid == pid &&
+                        scan->foreign[at].inode == entry->d_ino;
+        *APPEND(listed, count) =
+            is_known ? scan->foreign[at] : new_candidate(pid, entry->d_ino, now);
+    }
+    closedir(proc);
+    free(scan->foreign);
+    scan->foreign = listed;
+    scan->count = count;
+    scan->listed_at = now;
+    return true;
+}
+
+/* They replace what is remembered of their earlier owners. */
+static void add_new_pids(struct proc_scan *scan, pid_t first, pid_t last, double now)
+{
+    size_t from = place_of(scan, first), to = place_of(scan, last + 1), later = scan->count - to;
+    size_t added = (size_t)last - (size_t)first + 1, count = from + added + later;
+    while (scan->count < count)
+        (void)APPEND(scan->foreign, scan->count);
+    memmove(scan->foreign + from + added, scan->foreign + to, later * sizeof *scan->foreign);
+    for (size_t i = 0; i < added; i++)
+        scan->foreign[from + i] = new_candidate(first + (pid_t)i, 0, now);
+    scan->count = count;
+}
+
+/* A thread has a directory in /proc too, but no clock that another process can read. */
+static bool is_process(pid_t pid)
+{
+    return clock_getcpuclockid(pid, &(clockid_t){0}) == 0;
+}
+
+static bool describe(struct foreign_process *candidate, double now)
+{
+    uint64_t fields[PROC_FIELDS];
+    if (!is_process(candidate->pid) || !proc_stat_of(candidate->pid, fields))
+        return false;
+    double age = uptime_now() - (double)fields[PROC_START_TICKS] / (double)sysconf(_SC_CLK_TCK);
+    candidate->is_described = true;
     candidate->parent = (pid_t)fields[PROC_PARENT];
     candidate->group = (pid_t)fields[PROC_GROUP];
+    /* An old process gets one look at its control group. */
+    candidate->young_until = age < ADOPTABLE_SECONDS ? now + ADOPTABLE_SECONDS : now;
     return true;
 }
 
@@ -123,54 +200,73 @@ static struct process *add_if_related(const struct foreign_process *candidate,
     struct process *parent = processes_find(processes, candidate->parent);
     struct process *kin = parent ? parent : processes_find(processes, candidate->group);
     if (!kin)
-        return now < candidate->first_seen + ADOPTABLE_SECONDS
-                   ? adopt_by_cgroup(processes, jobs, candidate->pid, now)
-                   : NULL;
+        return now <= candidate->young_until ? adopt_by_cgroup(processes, jobs, candidate->pid, now)
+                                             : NULL;
     struct process *child = processes_add_child(processes, kin, candidate->pid, now);
     child->parent = candidate->parent;
     return child;
 }
 
-/* Gives whether any was added, since a child's pid may be lower than its parent's. */
-static bool add_foreign_processes(struct proc_scan *scan, struct processes *processes,
-                                  const struct job_list *jobs, double now)
+/* Returns whether the candidate is to be remembered. */
+static bool look_at(struct foreign_process *candidate, struct processes *processes,
+                    const struct job_list *jobs, double now)
 {
-    size_t kept = 0, before = scan->count;
-    for (size_t i = 0; i < before; i++) {
-        /* A task counts as foreign from its fork until it announces itself. */
-        if (processes_find(processes, scan->foreign[i].pid))
-            continue;
-        struct process *process = add_if_related(&scan->foreign[i], processes, jobs, now);
-        if (!process) {
-            scan->foreign[kept++] = scan->foreign[i];
-            continue;
-        }
+    /* A task counts as foreign from its fork until it announces itself. */
+    if (processes_find(processes, candidate->pid))
+        return false;
+    if (!candidate->is_described && !describe(candidate, now))
+        return now < candidate->young_until;
+    if (now <= candidate->young_until && !is_process(candidate->pid))
+        return false;
+    struct process *process = add_if_related(candidate, processes, jobs, now);
+    if (process) {
         proc_scan_inspect(processes, process, now);
         process_read_clock(process, now);
     }
+    return !process;
+}
+
+/* An old process can become a job's only through a new task, or through another old one. Gives
+ * whether any was added, since a child's pid may be lower than its parent's. */
+static bool add_foreign_processes(struct proc_scan *scan, struct processes *processes,
+                                  const struct job_list *jobs, bool with_old, double now)
+{
+    uint64_t added = processes->added;
+    size_t kept = 0;
+    for (struct foreign_process *at = scan->foreign; at < scan->foreign + scan->count; at++) {
+        bool is_old = at->is_described && now > at->young_until;
+        if ((is_old && !with_old) || look_at(at, processes, jobs, now))
+            scan->foreign[kept++] = *at;
+    }
     scan->count = kept;
-    return kept < before;
+    return processes->added > added;
+}
+
+/* Returns whether /proc was listed. */
+static bool find_candidates(struct proc_scan *scan, const struct processes *processes, double now)
+{
+    long newest = newest_pid(), news = newest - scan->newest_pid;
+    bool is_unclear = !newest || !scan->newest_pid || news < 0 || news > MAX_NEW_PIDS ||
+                      (news > 0 && (now > scan->scanned_at + MAX_SCAN_PAUSE || !scan->is_exact));
+    bool must_list = is_unclear || (scan->is_behind && now >= scan->listed_at + LISTING_PAUSE);
+    if (must_list && !list_processes(scan, processes, now))
+        return false;
+    if (must_list)
+        scan->is_exact = is_newest_pid_exact();
+    if (news > 0 && !is_unclear)
+        add_new_pids(scan, (pid_t)scan->newest_pid + 1, (pid_t)newest, now);
+    scan->is_behind = news != 0 || (scan->is_behind && !must_list);
+    scan->newest_pid = newest;
+    scan->scanned_at = now;
+    return must_list;
 }
 
 void proc_scan_find_processes(struct proc_scan *scan, struct processes *processes,
                               const struct job_list *jobs, double now)
 {
-    long newest = newest_pid();
-    DIR *proc = newest && newest == scan->newest_pid ? NULL : opendir("/proc");
-    if (proc) {
-        struct proc_scan next = {.newest_pid = newest};
-        for (const struct dirent *entry; (entry = readdir(proc));) {
-            struct foreign_process candidate = {.pid = (pid_t)strtol(entry->d_name, NULL, 10),
-                                                .inode = entry->d_ino,
-                                                .first_seen = now};
-            if (candidate.pid > 0 && !processes_find(processes, candidate.pid) &&
-                describe(scan, &candidate))
-                *APPEND(next.foreign, next.count) = candidate;
-        }
-        closedir(proc);
-        free(scan->foreign);
-        *scan = next;
-    }
-    while (add_foreign_processes(scan, processes, jobs, now))
-        continue;
+    bool with_old = find_candidates(scan, processes, now);
+    do {
+        with_old |= scan->tasks_added != processes->tasks_added;
+        scan->tasks_added = processes->tasks_added;
+    } while (add_foreign_processes(scan, processes, jobs, with_old, now));
 }

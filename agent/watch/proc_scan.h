@@ -7,14 +7,20 @@
 
 /* Start from {0}. */
 struct proc_scan {
-    /* The processes that belong to no job are remembered, so that each is read only once. */
+    /* The processes that belong to no job are remembered, so that each is read only once. They are
+     * sorted by their pids. */
     struct foreign_process *foreign;
     size_t count;
-    long newest_pid;
+    long newest_pid; /* The kernel had last given out this pid at the last scan. */
+    bool is_exact;   /* That number can be trusted. */
+    double scanned_at, listed_at;
+    bool is_behind;       /* There have been new pids since /proc was last listed. */
+    uint64_t tasks_added; /* That member of the processes, at the last scan. */
 };
 
 /* Adds the children of known processes, the members of their process groups, and those that have
- * been put into a job's control group. */
+ * been put into a job's control group. Pids are given out in turn, so a scan that soon follows
+ * another tries only the new ones, and does not list /proc. */
 void proc_scan_find_processes(struct proc_scan *scan, struct processes *processes,
                               const struct job_list *jobs, double now);
 

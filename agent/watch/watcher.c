@@ -5,10 +5,11 @@
 #include "agent/code/sample_draw.h"
 #include "agent/recover/checkpoint.h"
 #include "agent/watch/cgroup_adopt.h"
+#include "common/base/alloc.h"
 #include "common/base/clock.h"
 #include "common/spool/log.h"
 
-static const double SCAN_INTERVAL = 0.1;
+static const double SCAN_INTERVAL = 0.1, LINGER_SECONDS = 3;
 
 /* For a task's exec. After that its file can be read even where the user may only run it. */
 static const double EXEC_WAIT = 0.1;
@@ -34,11 +35,19 @@ void watcher_init(struct watcher *watcher, const struct node *node, const struct
 
 void watcher_enable(struct watcher *watcher, bool enabled)
 {
+    if (enabled)
+        watcher->disable_at = 0;
     if (enabled == (watcher->enabled_at > 0))
+        return;
+    double now = monotonic_now();
+    if (!enabled && watcher->perf && watcher->disable_at == 0)
+        watcher->disable_at = now + LINGER_SECONDS;
+    if (now < watcher->disable_at)
         return;
     if (watcher->perf)
         perf_enable(watcher->perf, enabled);
     watcher->enabled_at = enabled ? monotonic_now() : 0;
+    watcher->disable_at = 0;
 }
 
 void watcher_add_job(struct watcher *watcher, struct job *job)
@@ -65,6 +74,7 @@ static struct job_file *announced_file(struct job *job, const struct task_messag
 void watcher_add_task(struct watcher *watcher, struct job *job, struct received_task *task)
 {
     const struct task_message *message = &task->message;
+    watcher->has_news = true;
     job_set_user(job, message);
     checkpoint_schedule_tasks(job, message->time);
     bool in_time = watcher->perf && watcher->enabled_at > 0 && watcher->enabled_at < message->time;
@@ -119,10 +129,12 @@ static void on_map(const struct processes *processes, struct process *process,
     process_maps_code(process, &event->seen, event->start, event->end);
 }
 
-static void on_fork(struct processes *processes, struct process *holder,
+static void on_fork(struct watcher *watcher, struct process *holder,
                     const struct process_event *event)
 {
+    struct processes *processes = &watcher->processes;
     struct process *parent = processes_find(processes, event->parent);
+    watcher->has_news |= parent != NULL;
     if (parent && parent->started_at <= event->seen.time)
         processes_add_child(processes, parent, event->pid, event->seen.time);
     else if (holder)
@@ -139,8 +151,12 @@ static void on_event(void *context, const struct process_event *event)
         process = adopt_by_cgroup(processes, watcher->jobs, event->pid, time);
     if (process && time < process->started_at)
         return;
+    /* The round for the samples of a tick is due anyway. */
+    watcher->has_news |= process && event->kind != EVENT_SAMPLE;
+    if (process)
+        process_wake(process);
     if (event->kind == EVENT_FORK) {
-        on_fork(processes, process, event);
+        on_fork(watcher, process, event);
     } else if (process && event->kind == EVENT_EXEC) {
         process_execs(process, time);
         process->awaits_executable = true;
@@ -154,19 +170,28 @@ static void on_event(void *context, const struct process_event *event)
     }
 }
 
+static int newest_first(const void *a, const void *b)
+{
+    uint64_t x = (*(struct process *const *)a)->number, y = (*(struct process *const *)b)->number;
+    return (x < y) - (x > y);
+}
+
 /* Children first, so that each finds its parent. One whose exit has not been seen stays for another
  * round, since its last events may have come after `now`. */
 static void remove_reaped(struct watcher *watcher, struct job *job)
 {
-    struct process *process = TAILQ_LAST(&job->processes, process_list);
-    while (process) {
-        struct process *before = TAILQ_PREV(process, process_list, in_job);
+    AUTO_FREE struct process **gone = NULL;
+    size_t count = 0;
+    struct process *process;
+    TAILQ_FOREACH (process, &job->active, in_active) {
         if (process->reaped && (process->exited > 0 || process->missing))
-            processes_remove(&watcher->processes, process);
-        else
-            process->missing = process->reaped;
-        process = before;
+            *APPEND(gone, count) = process;
+        process->missing = process->reaped;
     }
+    if (count)
+        qsort(gone, count, sizeof(struct process *), newest_first);
+    for (size_t i = 0; i < count; i++)
+        processes_remove(&watcher->processes, gone[i]);
 }
 
 static void resume_postponed(const struct process *process)
@@ -178,38 +203,89 @@ static void resume_postponed(const struct process *process)
             job_files_resume(files, at->file);
 }
 
-static void update_job(struct watcher *watcher, struct job *job, bool catch_up, double now)
+static void update_process(struct watcher *watcher, struct process *process, bool is_due,
+                           bool catch_up, double now)
 {
+    bool was_asleep = process->is_asleep;
+    bool sleeps_on = was_asleep && process_sleeps_on(process, now);
+    is_due |= was_asleep;
+    bool was_skipped = !process->program && !process->awaits_executable;
+    if ((!sleeps_on && (catch_up || (is_due && !watcher->perf))) ||
+        (is_due && was_skipped && process_is_busy(process)))
+        proc_scan_inspect(&watcher->processes, process, now);
+    if (is_due && !process_is_unchanged(process, now))
+        process_read_clock(process, now);
+    if (is_due)
+        resume_postponed(process);
+}
+
+/* Reads all sleepers, or else the parked ones that are due. */
+static void update_sleepers(struct watcher *watcher, struct job *job, bool all, double now)
+{
+    job->sleepers.due = INFINITY;
     struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job) {
-        bool due = now >= process_due_at(process);
-        bool was_skipped = !process->program && !process->awaits_executable;
-        if (catch_up || (due && (!watcher->perf || (was_skipped && process_is_busy(process)))))
-            proc_scan_inspect(&watcher->processes, process, now);
-        if (due) {
-            process_read_clock(process, now);
-            resume_postponed(process);
-        }
+        if (all ? process->is_asleep : process->is_parked && now >= process_due_at(process))
+            update_process(watcher, process, true, false, now);
+        if (process->is_parked)
+            job->sleepers.due = fmin(job->sleepers.due, process_due_at(process));
+    }
+}
+
+static void update_job(struct watcher *watcher, struct job *job, bool catch_up, double now)
+{
+    /* No sample is due before the next look for a suspension. */
+    bool reads_all = catch_up || now >= job->suspension.due;
+    if (reads_all ? job->sleepers.count > 0 : job->sleepers.parked && now >= job->sleepers.due)
+        update_sleepers(watcher, job, reads_all, now);
+    struct process *process, *next;
+    TAILQ_FOREACH (process, &job->active, in_active) {
+        bool is_due = now >= process_due_at(process);
+        if (is_due || catch_up)
+            update_process(watcher, process, is_due, catch_up, now);
     }
     remove_reaped(watcher, job);
-    TAILQ_FOREACH (process, &job->processes, in_job)
+    for (process = TAILQ_FIRST(&job->active); process; process = next) {
+        next = TAILQ_NEXT(process, in_active);
         if (!job->may_have_missed)
             process_check_children(process);
+        process_park(process);
+    }
+}
+
+static void note_loss(struct watcher *watcher)
+{
+    watcher->losses++;
+    watcher->needs_scan = watcher->has_news = true;
+    struct job *job;
+    TAILQ_FOREACH (job, watcher->jobs, link)
+        job->may_have_missed = true;
+}
+
+bool watcher_take_events(struct watcher *watcher, double now)
+{
+    if (watcher->perf && !perf_drain(watcher->perf, now, on_event, watcher))
+        note_loss(watcher);
+    return watcher->has_news;
 }
 
 double watcher_poll(struct watcher *watcher, double now)
 {
-    bool lost = watcher->perf && !perf_drain(watcher->perf, now, on_event, watcher);
-    lost |= watcher->perf && watcher->enabled_at > 0 && perf_follow_cpus(watcher->perf);
-    watcher->losses += lost;
-    watcher->needs_scan |= lost;
+    watcher_take_events(watcher, now);
+    if (watcher->perf && watcher->enabled_at > 0 && perf_follow_cpus(watcher->perf))
+        note_loss(watcher);
+    watcher->had_news = watcher->has_news;
+    watcher->has_news = false;
     /* Under a flood that loses events in every round, walking in each would lose more. */
     bool catch_up = watcher->needs_scan && now >= watcher->caught_up_at + SCAN_INTERVAL,
          any = false;
+    size_t sleepers = 0;
     struct job *job;
+    TAILQ_FOREACH (job, watcher->jobs, link)
+        sleepers += job->sleepers.count;
     TAILQ_FOREACH (job, watcher->jobs, link) {
+        job->sleepers.on_node = sleepers;
         any |= !TAILQ_EMPTY(&job->processes) || job->cgroup.line[0];
-        job->may_have_missed |= lost;
         update_job(watcher, job, catch_up, now);
     }
     if (any && (catch_up || !watcher->perf))
@@ -219,7 +295,9 @@ double watcher_poll(struct watcher *watcher, double now)
         watcher->caught_up_at = now;
     }
     watcher->follows_any = any;
-    return any && (watcher->needs_scan || !watcher->perf) ? now + SCAN_INTERVAL : INFINITY;
+    if (any && (watcher->needs_scan || !watcher->perf))
+        return now + SCAN_INTERVAL;
+    return watcher->disable_at > 0 ? watcher->disable_at : INFINITY;
 }
 
 void watcher_end_job(struct watcher *watcher, struct job *job, double now)

@@ -10,9 +10,12 @@ struct watcher {
     struct processes processes;
     const struct job_list *jobs;
     struct perf *perf; /* This is NULL if /proc is scanned instead. */
-    double enabled_at; /* This is 0 while no job is on the node. */
-    bool needs_scan;   /* Something may have happened that no event told of. */
-    bool follows_any;  /* Some job has a process, or a control group that a process may join. */
+    double enabled_at; /* This is 0 while the events are disabled. */
+    double disable_at; /* This is 0 unless the node's last job has just gone. */
+    /* An event or a task has concerned a job: since the last round, and in that round. */
+    bool has_news, had_news;
+    bool needs_scan;  /* Something may have happened that no event told of. */
+    bool follows_any; /* Some job has a process, or a control group that a process may join. */
     double caught_up_at;
     size_t losses; /* The kernel has dropped events this often. */
     struct proc_scan scan;
@@ -21,7 +24,8 @@ struct watcher {
 /* `watcher` must be zeroed. Logs which way it watches. */
 void watcher_init(struct watcher *watcher, const struct node *node, const struct job_list *jobs);
 
-/* Events are wanted only while there are jobs, so that an idle node never wakes the agent. */
+/* Events are wanted only while there are jobs, so that an idle node never wakes the agent.
+ * Switching them interrupts every CPU, so they stay on for some seconds after the last job. */
 void watcher_enable(struct watcher *watcher, bool enabled);
 
 /* Adds those of a new job's processes that an earlier agent has saved. */
@@ -34,6 +38,11 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct received_
  * before `now` must have been added. Returns the time by which it must be called again even if no
  * job has a process, or INFINITY. */
 double watcher_poll(struct watcher *watcher, double now);
+
+/* Takes in the events up to `now`, and returns whether they call for a round. They do not if they
+ * were all of processes that belong to no job. The tasks that started before `now` must have been
+ * added. */
+bool watcher_take_events(struct watcher *watcher, double now);
 
 /* Charges and removes what is left of the job's processes. */
 void watcher_end_job(struct watcher *watcher, struct job *job, double now);

@@ -58,6 +58,7 @@ static void test_forks_cannot_multiply_a_large_map(void **state)
     static struct processes processes;
     static struct job job;
     TAILQ_INIT(&job.processes);
+    TAILQ_INIT(&job.active);
     struct process *parent = processes_add_task(&processes, &job, 1, 0), *child = NULL;
     for (uint64_t i = 0; i < MAX_CODE_RANGES - 1; i++)
         process_maps_code(parent, &(struct seen_file){.path = "/lib"}, i, i + 1);
