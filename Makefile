@@ -185,6 +185,7 @@ bench:
 	@bench/cleanups.sh $(BUILD)
 	@bench/nfs-cleanup.sh $(BUILD)
 	@/usr/bin/python3 bench/costs.py $(BUILD)
+	@/usr/bin/python3 bench/large_node.py $(BUILD)
 	@/usr/bin/python3 bench/scale.py $(BUILD)
 	@bench/report.sh $(BUILD)
 

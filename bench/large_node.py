@@ -1,0 +1,141 @@
+"""large_node.py BUILD [CASE...]: what the agent and its helpers cost beside 4,000 sleepers, and with 512 CPUs.
+
+Two private clusters of one node each run the same jobs at the same time. One agent uses perf events, and the other
+scans /proc. With RELEASE_BUILD set, the clusters run that build instead."""
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from cluster import Cluster, wait_until
+from common import BUILD, show
+
+SLEEPERS, JOBS, WINDOW = 4000, 100, 20
+TARGET = "0.3%"
+SHARED_CPUS = "PartitionName=DEFAULT OverSubscribe=FORCE:16"
+
+# The first samples read every new process in full. That is counted as the cost of its start.
+SETTLING = 12
+OLD_AGE = 75
+
+THREADS = f"""import threading, time
+threading.stack_size(1 << 18)
+for _ in range({SLEEPERS}):
+    threading.Thread(target=time.sleep, args=(900,), daemon=True).start()
+open("started.threads", "w").close()
+while True:
+    time.sleep(1)
+"""
+
+Clusters = dict[str, Cluster]
+
+
+def sleepers(count: int) -> str:
+    return f"for _ in $(seq {count}); do sleep 900 & done; : >started.$$"
+
+
+def cpu_seconds(cluster: Cluster) -> float:
+    """A helper that has ended counts through its parent."""
+    pids = cluster.run("pgrep -f '^[^ ]*/libexec/jobident/'").split()
+    files = " ".join(f"/proc/{pid}/schedstat /proc/{pid}/stat" for pid in pids)
+    seconds = 0.0
+    for line in cluster.run(f"cat {files} 2>/dev/null || true").splitlines():
+        fields = line.rpartition(")")[2].split()
+        seconds += int(fields[0]) / 1e9 if len(fields) == 3 else sum(map(int, fields[13:15])) / os.sysconf("SC_CLK_TCK")
+    return seconds
+
+
+def measure(clusters: Clusters, what: str) -> None:
+    before, began = {way: cpu_seconds(cluster) for way, cluster in clusters.items()}, time.monotonic()
+    time.sleep(WINDOW)
+    for way, cluster in clusters.items():
+        share = (cpu_seconds(cluster) - before[way]) / (time.monotonic() - began)
+        show(f"{what}, {way}", f"{100 * share:.3f}% of a core", TARGET)
+
+
+def submit(clusters: Clusters, script: str, jobs: int = 1) -> None:
+    for cluster in clusters.values():
+        (cluster.directory / "job.sh").write_text(f"#!/bin/bash\n{script}\nwait\n")
+        cluster.run(f"rm -f started.*; sbatch -Q -o /dev/null --array 1-{jobs} job.sh")
+    wait_until(lambda: all(len(list(each.directory.glob("started.*"))) == jobs for each in clusters.values()), 120)
+    time.sleep(SETTLING)
+
+
+def cancel(clusters: Clusters) -> None:
+    for cluster in clusters.values():
+        cluster.run("scancel --partition main")
+    wait_until(lambda: all(cluster.is_labelled() for cluster in clusters.values()), 120)
+
+
+def one_job(clusters: Clusters) -> None:
+    before, began = {way: cpu_seconds(cluster) for way, cluster in clusters.items()}, time.monotonic()
+    submit(clusters, f"{sleepers(SLEEPERS)}; read -r <go; for _ in 1 2 3 4; do nice -n 19 sha256sum /dev/zero & done")
+    for way, cluster in clusters.items():
+        show(f"The start of a process and its first {SETTLING} s, {way}",
+             f"{1e6 * (cpu_seconds(cluster) - before[way]) / SLEEPERS:.0f} us")
+    measure(clusters, f"{SLEEPERS:,} sleepers in a young job")
+    time.sleep(max(0, began + OLD_AGE - time.monotonic()))
+    measure(clusters, f"  when it is {OLD_AGE} s old")
+    for cluster in clusters.values():
+        cluster.run("echo >go")
+    time.sleep(3)
+    measure(clusters, "  beside 4 busy processes")
+    cancel(clusters)
+
+
+def many_jobs(clusters: Clusters) -> None:
+    submit(clusters, sleepers(SLEEPERS // JOBS), JOBS)
+    measure(clusters, f"{SLEEPERS:,} sleepers in {JOBS} jobs")
+    cancel(clusters)
+
+
+def threads(clusters: Clusters) -> None:
+    submit(clusters, f"/usr/bin/python3 -c '{THREADS}'")
+    measure(clusters, f"{SLEEPERS:,} sleeping threads and one that wakes each second")
+    cancel(clusters)
+
+
+def outside(clusters: Clusters) -> None:
+    """These sleepers end with their cluster, so this case comes last."""
+    for cluster in clusters.values():
+        cluster.run(f"({sleepers(SLEEPERS)}; while sleep 0.2; do :; done &) >/dev/null")
+    submit(clusters, sleepers(1))
+    measure(clusters, f"{SLEEPERS:,} sleepers outside the job, and 5 new processes a second")
+    cancel(clusters)
+
+
+CASES: list[Callable[[Clusters], None]] = [one_job, many_jobs, threads, outside]
+
+
+def main() -> None:
+    chosen = [case for case in CASES if case.__name__ in sys.argv[2:] or not sys.argv[2:]]
+    if "cpus" in sys.argv[2:] or not sys.argv[2:]:
+        done = subprocess.run([BUILD / "tests/many-cpus"], capture_output=True, text=True)
+        for line in done.stdout.splitlines():
+            show(*line.split("\t"))
+        if done.returncode:
+            show("512 simulated CPUs", f"skipped: {done.stderr.strip()}")
+    if not chosen:
+        return
+    with ExitStack() as stack:
+        build = Path(os.environ.get("RELEASE_BUILD") or BUILD).resolve()
+        clusters = {way: stack.enter_context(Cluster("ours", 1, SHARED_CPUS, build))
+                    for way in ("perf", "/proc")}
+        clusters["/proc"].configure("watch = proc")
+        for way, cluster in clusters.items():
+            cluster.run("mkfifo go")
+            # An agent chooses its way of watching when it starts.
+            cluster.run("! [ -s state/n1/run/agent.pid ] || pkill -P $(<state/n1/run/agent.pid); srun -Q true")
+            started = cluster.run("grep 'agent started' state/n1/jobident.log | tail -n 1")
+            assert ("walking /proc" in started) == (way == "/proc") or os.geteuid(), started
+        if os.geteuid():
+            del clusters["perf"]
+            show("With perf events", "skipped: this needs root")
+        for case in chosen:
+            case(clusters)
+
+
+main()
