@@ -187,6 +187,7 @@ bench:
 	@/usr/bin/python3 bench/costs.py $(BUILD)
 	@/usr/bin/python3 bench/large_node.py $(BUILD)
 	@/usr/bin/python3 bench/scale.py $(BUILD)
+	@/usr/bin/python3 bench/labels.py $(BUILD)
 	@bench/report.sh $(BUILD)
 
 include tests/tests.mk $(wildcard tests/*/*.mk tests/unit/*/*.mk packaging/*.mk)

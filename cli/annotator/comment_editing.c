@@ -1,6 +1,7 @@
 #include "cli/annotator/comment_editing.h"
 
 #include "common/base/scope.h"
+#include "common/slurm/comment_writes.h"
 
 bool would_edit_comments(const struct job_row *row, comment_editor *edit, void *context)
 {
@@ -15,7 +16,9 @@ static int edit_field(struct paced_database *database, const struct job_row *row
                       comment_editor *edit, void *context, struct error *err)
 {
     AUTO_FREE char *text = edit(context, row, system_field);
-    return text ? accounting_set_comment(&database->accounting, row, system_field, text, err) : 0;
+    struct comment_write write = {row, system_field, .text = text};
+    comment_writes_make(&database->accounting, &write, text != NULL);
+    return !text || write.is_written ? 0 : fail(err, "%s", write.err.text);
 }
 
 int edit_comments_now(struct paced_database *database, const struct job_row *row,

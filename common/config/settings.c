@@ -223,7 +223,7 @@ static int load(struct settings *settings, const char *origin, int count, char *
         .recheck_wait = 60,
         .read_wait = 60,
         .spool_limit = 10000,
-        .database_rate = 20,
+        .database_rate = 200,
         .sample_interval = 5,
         .trim = 40,
         .early_verdict = 300,

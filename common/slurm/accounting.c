@@ -23,18 +23,22 @@ static int count_call(struct accounting *accounting, libslurm_handler *handler,
     return result;
 }
 
-void accounting_close(struct accounting *accounting)
+void accounting_disconnect(struct accounting *accounting)
 {
     struct error ignored;
-    if (accounting->child.pid)
+    if (accounting->is_connected && accounting->child.pid)
         count_call(accounting, dbd_disconnect, NULL, NULL, &ignored);
-    libslurm_child_stop(&accounting->child);
-    accounting->has_snapshot = false;
+    accounting->is_connected = accounting->has_snapshot = false;
 }
 
-/* A failure closes the connection. */
-static int call(struct accounting *accounting, const char *action, libslurm_handler *handler,
-                const struct buffer *request, struct buffer *reply, struct error *err)
+void accounting_close(struct accounting *accounting)
+{
+    accounting_disconnect(accounting);
+    libslurm_child_stop(&accounting->child);
+}
+
+int accounting_call(struct accounting *accounting, const char *action, libslurm_handler *handler,
+                    const struct buffer *request, struct buffer *reply, struct error *err)
 {
     int result = count_call(accounting, handler, request, reply, err);
     if (result == 0)
@@ -45,26 +49,37 @@ static int call(struct accounting *accounting, const char *action, libslurm_hand
     return result;
 }
 
-static int connect_once(struct accounting *accounting, struct error *err)
+int accounting_connect(struct accounting *accounting, struct error *err)
 {
-    return accounting->child.pid ? 0 : call(accounting, "reach", dbd_connect, NULL, NULL, err);
+    if (accounting->is_connected)
+        return 0;
+    if (libslurm_child_is_old(&accounting->child))
+        libslurm_child_stop(&accounting->child);
+    accounting->is_connected = true;
+    return accounting_call(accounting, "reach", dbd_connect, NULL, NULL, err);
+}
+
+void accounting_end_snapshot(struct accounting *accounting)
+{
+    /* A new connection does as well, so it is no failure if this one has been lost meanwhile. */
+    struct error ignored;
+    if (accounting->has_snapshot && count_call(accounting, dbd_roll_back, NULL, NULL, &ignored) < 0)
+        accounting_close(accounting);
+    accounting->has_snapshot = false;
 }
 
 /* Adds to `rows`. Returns LIBSLURM_CRASHED only for a crash in the query itself. */
 static int query(struct accounting *accounting, const struct job_selection *selection,
                  struct job_rows *rows, struct error *err)
 {
-    /* A connection reads from one snapshot of the database until its transaction ends. A new
-     * connection does as well, so it is no failure if this one has been lost meanwhile. */
-    if (accounting->has_snapshot && count_call(accounting, dbd_roll_back, NULL, NULL, err) < 0)
-        accounting_close(accounting);
-    if (connect_once(accounting, err) < 0)
+    accounting_end_snapshot(accounting);
+    if (accounting_connect(accounting, err) < 0)
         return -1;
     AUTO(buffer_free) struct buffer request = {0};
     AUTO(buffer_free) struct buffer reply = {0};
     job_selection_pack(&request, selection);
     accounting->has_snapshot = true;
-    int result = call(accounting, "read jobs from", dbd_get_jobs, &request, &reply, err);
+    int result = accounting_call(accounting, "read jobs from", dbd_get_jobs, &request, &reply, err);
     while (reply.unpacked < reply.size)
         job_row_unpack(&reply, rows);
     return result;
@@ -137,43 +152,4 @@ int accounting_node_failures(struct accounting *accounting, const char *cluster,
                                       .from = from,
                                       .to = to};
     return query(accounting, &selection, rows, err);
-}
-
-/* An array's raw id would select its siblings too, and an id alone every run of a requeued job. */
-static struct job_selection selection_of(const struct job_row *row)
-{
-    return (struct job_selection){
-        .cluster = row->cluster,
-        .jobs = row->array_job ? &row->array_job : &row->job,
-        .job_count = 1,
-        .has_array_task = row->array_job != 0,
-        .array_task = row->array_task,
-        .has_state = true,
-        .state = row->state,
-        .from = row->end,
-        .to = row->end,
-    };
-}
-
-int accounting_set_comment(struct accounting *accounting, const struct job_row *row,
-                           bool system_field, const char *comment, struct error *err)
-{
-    struct job_selection selection = selection_of(row);
-    AUTO(buffer_free) struct buffer request = {0};
-    job_selection_pack(&request, &selection);
-    buffer_pack(&request, &system_field, sizeof system_field);
-    buffer_pack_text(&request, comment);
-    if (connect_once(accounting, err) < 0 ||
-        call(accounting, "write a comment to", dbd_set_comment, &request, NULL, err) < 0 ||
-        call(accounting, "write a comment to", dbd_commit, NULL, NULL, err) < 0)
-        return -1;
-    accounting->has_snapshot = false;
-
-    AUTO(job_rows_free) struct job_rows rows = {0};
-    if (query(accounting, &selection, &rows, err) < 0)
-        return -1;
-    for (const struct job_row *now = rows.rows; now < rows.rows + rows.count; now++)
-        if (strcmp(system_field ? now->system_comment : now->admin_comment, comment) == 0)
-            return 0;
-    return fail(err, "job %u: its comment was overwritten as soon as it was written", row->job);
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/scope.h"
+#include "common/slurm/quick_acks.h"
 #include "common/slurm/releases.h"
 
 /* Only a child ever sets it. */
@@ -18,7 +19,10 @@ int dbd_connect(struct buffer *request, struct buffer *reply, struct error *err)
 {
     errno = 0;
     connection = slurmdb_connection_get(NULL);
-    return connection && !errno ? 0 : slurm_failure(err);
+    if (!connection || errno)
+        return slurm_failure(err);
+    quick_acks_enable(slurm_conf.accounting_storage_port);
+    return 0;
 }
 
 int dbd_commit(struct buffer *request, struct buffer *reply, struct error *err)
@@ -104,7 +108,7 @@ static slurmdb_job_cond_t unpack_condition(struct buffer *request)
     for (size_t i = 0; i < selection.job_count; i++) {
         uint32_t job;
         buffer_unpack(request, &job, sizeof job);
-        select_job(&condition, job, selection.has_array_task ? selection.array_task : NO_VAL);
+        select_job(&condition, selection.array_job ?: job, selection.array_job ? job : NO_VAL);
     }
     return condition;
 }

@@ -10,10 +10,11 @@ struct job_selection {
     const char *cluster;
     const char *node; /* NULL selects any node. */
     const uint32_t *jobs;
-    size_t job_count; /* 0 selects any job. */
-    bool has_array_task, has_state;
+    size_t job_count;   /* 0 selects any job. */
+    uint32_t array_job; /* If this is not 0, `jobs` has the numbers of tasks of this array. */
+    bool has_state;
     bool has_ended; /* between `from` and `to`, in whatever state */
-    uint32_t array_task, state;
+    uint32_t state;
     time_t from, to;
 };
 void job_selection_pack(struct buffer *request, const struct job_selection *selection);

@@ -10,7 +10,6 @@
 #include "common/base/alloc.h"
 #include "common/base/scope.h"
 #include "common/os/parallel.h"
-#include "common/slurm/libslurm_child.h"
 #include "common/slurm/nodelist.h"
 #include "common/slurm/releases.h"
 
@@ -25,7 +24,7 @@ struct recipient {
 };
 
 struct forwarding {
-    const char *list, *socket, *message;
+    const char *socket, *message;
     struct recipient *recipients;
     size_t count;
     bool controller_is_down; /* each further question would cost its time-out */
@@ -138,10 +137,12 @@ static void pack_failures(const struct forwarding *forwarding, struct buffer *re
 
 static int forward(struct buffer *request, struct buffer *reply, struct error *err)
 {
-    struct forwarding forwarding;
-    buffer_unpack(request, &forwarding, sizeof forwarding);
+    AUTO_FREE char *list = buffer_unpack_text(request);
+    AUTO_FREE char *socket = buffer_unpack_text(request);
+    AUTO_FREE char *message = buffer_unpack_text(request);
+    struct forwarding forwarding = {.socket = socket, .message = message};
     route_without_topology();
-    nodelist_visit(forwarding.list, add_recipient, &forwarding);
+    nodelist_visit(list, add_recipient, &forwarding);
     if (!forwarding.count)
         return fail(err, "that is no list of nodes");
     unsigned threads = forwarding.count < MAX_THREADS ? (unsigned)forwarding.count : MAX_THREADS;
@@ -159,15 +160,25 @@ static int forward(struct buffer *request, struct buffer *reply, struct error *e
     return 0;
 }
 
-int forward_to_nodes(const char *list, const char *socket, const char *message, struct error *err)
+int forward_to_nodes(struct libslurm_child *child, const char *list, const char *socket,
+                     const char *message, struct error *err)
 {
-    struct forwarding forwarding = {.list = list, .socket = socket, .message = message};
+    AUTO(libslurm_child_stop) struct libslurm_child own = {0};
+    child = child ?: &own;
+    if (libslurm_child_is_old(child))
+        libslurm_child_stop(child);
+    AUTO(buffer_free) struct buffer request = {0};
     AUTO(buffer_free) struct buffer reply = {0};
-    int result = libslurm_call(forward, &forwarding, sizeof forwarding, &reply, err);
+    buffer_pack_text(&request, list);
+    buffer_pack_text(&request, socket);
+    buffer_pack_text(&request, message);
+    int result = libslurm_child_call(child, forward, &request, &reply, err);
     AUTO_FREE char *unreached = buffer_unpack_text(&reply);
     AUTO_FREE char *cause = buffer_unpack_text(&reply);
     if (result == 0 && !unreached[0])
         return 0;
+    /* slurm.conf may have changed. */
+    libslurm_child_stop(child);
     error_set(err, "cannot reach the agent on %.*s through slurmd: %s", MAX_NAMED_NODES,
               result < 0 ? list : unreached, result < 0 ? err->text : cause);
     return result < 0 ? result : -1;

@@ -17,6 +17,7 @@
 
 /* This only ends a call that hangs: libslurm's own time-outs are shorter. */
 static const double CALL_TIMEOUT = 300;
+static const double MAX_AGE = 30;
 enum { CHILD_SOCKET = 3, CHILD_MESSAGES, MAX_MESSAGES = 4096, MAX_QUOTED = 400 };
 
 /* Each is followed by `size` bytes. After a failure, those of a reply are the error's text. */
@@ -34,12 +35,14 @@ static int transfer(int socket, short direction, char *bytes, size_t size, doubl
         errno = ETIMEDOUT;
         if (left <= 0)
             return -1;
-        poll(&(struct pollfd){socket, direction, 0}, 1, isinf(left) ? -1 : 1 + (int)(1000 * left));
         errno = EPIPE;
         ssize_t done = direction == POLLIN ? recv(socket, bytes, size, MSG_DONTWAIT)
                                            : send(socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
         if (done <= 0 && errno != EAGAIN && errno != EINTR)
             return -1;
+        if (done <= 0)
+            poll(&(struct pollfd){socket, direction, 0}, 1,
+                 isinf(left) ? -1 : 1 + (int)(1000 * left));
         bytes += done > 0 ? done : 0;
         size -= done > 0 ? (size_t)done : 0;
     }
@@ -106,6 +109,11 @@ void libslurm_child_stop(struct libslurm_child *child)
 {
     if (child->pid)
         reap(child, 0);
+}
+
+bool libslurm_child_is_old(const struct libslurm_child *child)
+{
+    return child->pid && monotonic_now() > child->started + MAX_AGE;
 }
 
 struct child_output {
@@ -194,7 +202,8 @@ static int start(struct libslurm_child *child, struct error *err)
     close_descriptor(&ends[1]);
     if (pid < 0)
         return fail(err, "cannot start a process for libslurm: %m");
-    *child = (struct libslurm_child){pid, take_descriptor(&ours), take_descriptor(&messages)};
+    *child = (struct libslurm_child){pid, take_descriptor(&ours), take_descriptor(&messages),
+                                     monotonic_now()};
     if (exchange(child, initialise, NULL, NULL, err) < 0)
         return fail_in(err, "reading slurm.conf");
     return 0;

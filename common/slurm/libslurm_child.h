@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "common/base/error.h"
@@ -22,7 +23,8 @@ enum { LIBSLURM_CRASHED = -2 };
 struct libslurm_child {
     pid_t pid; /* 0 while no child runs. */
     int socket;
-    int messages; /* The child's stderr, where libslurm says why it ends the process. */
+    int messages;   /* The child's stderr, where libslurm says why it ends the process. */
+    double started; /* This is a monotonic time. */
 };
 
 /* A handler runs in the child, after slurm_init(). It returns 0, or -1 with `err` set. */
@@ -34,6 +36,10 @@ typedef int libslurm_handler(struct buffer *request, struct buffer *reply, struc
 int libslurm_child_call(struct libslurm_child *child, libslurm_handler *handler,
                         const struct buffer *request, struct buffer *reply, struct error *err);
 void libslurm_child_stop(struct libslurm_child *child);
+
+/* Whether the child has read slurm.conf more than half a minute ago. A caller that keeps a child
+ * for long stops such a one between its calls, so that a new one reads the file again. */
+bool libslurm_child_is_old(const struct libslurm_child *child);
 
 /* Makes one call in a child of its own. The request consists of the `size` bytes at `arguments`.
  * They may hold pointers, since the child starts as a copy of the caller. */

@@ -4,7 +4,7 @@
  * It is called as `jobident-labeller STATE_DIR NODE [MODE]`:
  *
  *   - Without a mode, it works through the spool, and ends once there is no more work.
- *   - With `archive`, it works through the records that wait for the archive.
+ *   - With `archive`, it works through the records that wait for the archive, and ends likewise.
  *   - With a JOB, it leaves an early verdict in that running job's entry.
  *   - With JOB-TIME, it tries once to fetch the metrics for the ready entry of that name.
  *
@@ -17,6 +17,7 @@
 #include <sys/inotify.h>
 
 #include "common/base/clock.h"
+#include "common/os/backoff.h"
 #include "common/os/privileges.h"
 #include "common/spool/log.h"
 #include "epilog/labeller/exchange/inbox.h"
@@ -38,8 +39,11 @@
 #define TO_ARCHIVE (TO_LABEL | CAPABILITY(CAP_DAC_OVERRIDE) | CAPABILITY(CAP_FOWNER))
 
 static const double IDLE_WAIT = 10;
-/* Jobs that end within this time after a pass share the next pass. */
-static const double GATHERING = 0.2;
+/* Jobs that end within this time after a pass share the next pass. It grows with the time for which
+ * jobs have kept coming, but a summary is still acknowledged before it is sent again. */
+static const struct backoff GATHERING = {.shortest = 0.2, .longest = 0.8, .factor = 0.2};
+/* After so many seconds without an arrival, jobs no longer count as coming. */
+static const double LULL = 2;
 /* If Slurm, a file system or the summariser hangs for so many seconds, the alarm ends the labeller.
  * The agent then starts a new one. */
 enum { MAX_PASS = 600 };
@@ -76,7 +80,7 @@ static double run_round(struct labeller *labeller, const struct node *node)
     if (!slurmdbd->accounting.has_failed)
         next = fmin(next, recheck_poll(node, slurmdbd, &labeller->rechecks_paused_until));
     bool has_called = slurmdbd->accounting.calls > 0;
-    slurmdbd_end_round(slurmdbd, &node->settings);
+    slurmdbd_end_round(slurmdbd, &node->settings, next);
     /* A summary may have been passed on, which the next pass sends. */
     return has_called ? 0 : fmin(next, labeller->lost_runs_due - now);
 }
@@ -95,12 +99,22 @@ static double run_pass(struct labeller *labeller, struct node *node)
     return next;
 }
 
+/* Waits up to `seconds` for an event of the inotify descriptor. Returns whether there was any. */
+static bool await_arrival(int arrivals, double seconds)
+{
+    if (poll(&(struct pollfd){arrivals, POLLIN, 0}, 1, (int)ceil(1000 * seconds)) == 0)
+        return false;
+    for (char events[4096]; read(arrivals, events, sizeof events) > 0;)
+        continue;
+    return true;
+}
+
 static int label_jobs(struct node *node)
 {
     AUTO_CLOSE int claim = spool_claim(node, READY);
-    struct pollfd arrivals = {.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .events = POLLIN};
-    if (inotify_add_watch(arrivals.fd, spool_path(node, READY, "").text, IN_MOVED_TO) < 0 ||
-        inotify_add_watch(arrivals.fd, spool_path(node, INBOX, "").text, IN_MOVED_TO) < 0) {
+    AUTO_CLOSE int arrivals = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (inotify_add_watch(arrivals, spool_path(node, READY, "").text, IN_MOVED_TO) < 0 ||
+        inotify_add_watch(arrivals, spool_path(node, INBOX, "").text, IN_MOVED_TO) < 0) {
         log_problem(node, "%s: cannot watch the directory: %m", spool_path(node, READY, "").text);
         return 1;
     }
@@ -109,17 +123,35 @@ static int label_jobs(struct node *node)
     signal(SIGPIPE, SIG_IGN);
 
     static struct labeller labeller;
+    double coming_since = monotonic_now(), last_arrival = coming_since;
     while (!state_is_exposed(node)) {
-        double wait = fmax(run_pass(&labeller, node), 0), gathering = fmin(wait, GATHERING);
+        double wait = fmax(run_pass(&labeller, node), 0);
+        double gathering = fmin(wait, backoff_pause(GATHERING, last_arrival - coming_since));
         usleep((useconds_t)(1e6 * gathering));
-        double timeout = isinf(wait) ? IDLE_WAIT : fmin(wait - gathering, MAX_PASS);
-        if (poll(&arrivals, 1, (int)ceil(1000 * timeout)) == 0 && isinf(wait) &&
-            !peer_send_is_busy())
+        if (await_arrival(arrivals, isinf(wait) ? IDLE_WAIT : fmin(wait - gathering, MAX_PASS))) {
+            double now = monotonic_now();
+            coming_since = now > last_arrival + LULL ? now : coming_since;
+            last_arrival = now;
+        } else if (isinf(wait) && !peer_send_is_busy()) {
             break;
-        for (char events[4096]; read(arrivals.fd, events, sizeof events) > 0;)
-            continue;
+        }
     }
     summariser_stop(&labeller.summariser);
+    accounting_close(&labeller.slurmdbd.accounting);
+    return 0;
+}
+
+/* It stays while records keep coming. If it cannot watch for them, the agent starts it again. */
+static int archive_records(struct node *node)
+{
+    AUTO_CLOSE int arrivals = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    struct path queue = spool_path(node, RECORDS, "");
+    bool stays = inotify_add_watch(arrivals, queue.text, IN_MOVED_TO) >= 0 &&
+                 count_directory(queue.text) > 0;
+    do {
+        if (!queue_work(node, RECORDS, archiver_take_queued))
+            return EXIT_WORK_LEFT;
+    } while (stays && await_arrival(arrivals, IDLE_WAIT) && !state_is_exposed(node));
     return 0;
 }
 
@@ -178,7 +210,7 @@ int main(int argc, char **argv)
         return 1;
     }
     if (archives)
-        return queue_work(&node, RECORDS, archiver_take_queued) ? 0 : EXIT_WORK_LEFT;
+        return archive_records(&node);
     if (!mode)
         return label_jobs(&node);
     if (strchr(mode, '-'))

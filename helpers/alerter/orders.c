@@ -27,7 +27,7 @@ static bool forward_to_writer(const struct node *node, const struct live_job *jo
     AUTO_JSON json_object *message = order_to_json(&forwarded);
     struct error ignored;
     struct path socket = path_of("%s/" PEERS_SOCKET, node->settings.state_dir.text);
-    return forward_to_nodes(writer, socket.text, json_line(message), &ignored) == 0;
+    return forward_to_nodes(NULL, writer, socket.text, json_line(message), &ignored) == 0;
 }
 
 /* The controller lets nobody set SystemComment, so there a flag waits for the job's end. */

@@ -107,7 +107,7 @@ static void probe_nodes(const struct host *host, struct findings *findings)
     struct path message = path_of("{\"format\":%d,\"received\":{}}", SPOOL_FORMAT);
     struct error err;
     if (!can_inspect_node(host) ||
-        forward_to_nodes(host->job_nodes.text, socket.text, message.text, &err) == 0)
+        forward_to_nodes(NULL, host->job_nodes.text, socket.text, message.text, &err) == 0)
         return;
     add_finding(findings, STATUS_FAIL, "%s", err.text);
     add_advice(findings,

@@ -1,7 +1,10 @@
 /* Sends peer messages in the background, since a dead node costs libslurm's time-out twice over.
  *
- * A message may be lost, or dropped because 32 others are on their way. That does no harm, because
- * a summary is sent again until it is acknowledged, and each copy is acknowledged.
+ * Each of up to 32 threads keeps its libslurm child until it has been idle for ten seconds, so a
+ * stream of messages starts no processes.
+ *
+ * A message may be lost, or dropped because too many others are on their way. That does no harm,
+ * because a summary is sent again until it is acknowledged, and each copy is acknowledged.
  */
 #pragma once
 

@@ -1,5 +1,6 @@
 #include "epilog/labeller/write/archiver.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "epilog/labeller/summarise/summariser_calls.h"
 #include "epilog/labeller/write/queued_record_json.h"
 
-enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 2 };
+enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 4, SECONDS_PER_FILE = 86400 };
 
 /* The default size must not stand in for a larger one in a file that cannot be read now. */
 static void prune_by_settings(const struct node *node, const char *directory, const char *cluster)
@@ -22,8 +23,11 @@ static void prune_by_settings(const struct node *node, const char *directory, co
                       fmax(node->settings.local_archive_mb, reloaded.settings.local_archive_mb));
 }
 
-static int append(const struct node *node, const struct record_head *record, struct error *err)
+/* The records must belong into one file. They share one wait for the disk. */
+static int append(const struct node *node, const struct record_to_archive *records, size_t count,
+                  struct error *err)
 {
+    const struct record_head *record = records[0].head;
     const struct settings *settings = &node->settings;
     struct path directory = for_node(&settings->archive_dir, node->name);
     if (check_trusted_if_squashed(directory.text, err) < 0 ||
@@ -35,8 +39,13 @@ static int append(const struct node *node, const struct record_head *record, str
     if (!has_group)
         log_problem(node, "archive_group is \"%s\", but there is no such group",
                     settings->archive_group);
+    AUTO(buffer_free) struct buffer lines = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_pack_text(&lines, json_line(records[i].head->original));
+        lines.bytes[lines.size - 1] = i + 1 < count ? '\n' : '\0';
+    }
     if (archive_append_line(directory.text, has_group ? settings->archive_group : "",
-                            record->cluster, record->end, json_line(record->original), err) < 0)
+                            record->cluster, record->end, lines.bytes, err) < 0)
         return -1;
     archive_expire(directory.text, record->cluster, settings->archive_days);
     /* A node's own disk may be its memory. */
@@ -58,25 +67,75 @@ enum queue_result archiver_take_queued(struct node *node, json_object *entry, st
     if (record.format == RECORD_FORMAT && strlen(json_line(record.original)) > MAX_PROGRAMS_BYTES &&
         summariser_shorten(&summariser, node, &record, err) < 0)
         return QUEUE_RETRY_ENTRY;
-    return append(node, &record, err) == 0 ? QUEUE_DONE : QUEUE_RETRY_ALL;
+    return append(node, &(struct record_to_archive){.head = &record}, 1, err) == 0
+               ? QUEUE_DONE
+               : QUEUE_RETRY_ALL;
 }
 
-bool archiver_add(const struct node *node, const struct record_head *record)
+static bool is_for_same_file(const struct record_head *a, const struct record_head *b)
+{
+    return a->end / SECONDS_PER_FILE == b->end / SECONDS_PER_FILE &&
+           strcmp(a->cluster, b->cluster) == 0;
+}
+
+/* Returns how many of the records, from the first on, are in the archive. */
+static size_t append_all(const struct node *node, struct record_to_archive *records, size_t count)
+{
+    size_t done = 0;
+    while (done < count) {
+        size_t end = done + 1;
+        while (end < count && is_for_same_file(records[done].head, records[end].head))
+            end++;
+        /* The queue's reader meets the same fault, and logs it. */
+        struct error ignored;
+        if (append(node, &records[done], end - done, &ignored) < 0)
+            break;
+        while (done < end)
+            records[done++].is_kept = true;
+    }
+    return done;
+}
+
+/* The queue must have been empty before. What its reader has removed since is in the archive. */
+static int sync_queue(const struct node *node, struct error *err)
+{
+    AUTO(listing_free) struct listing left = spool_list(node, RECORDS);
+    errno = left.failure;
+    if (left.failure)
+        return fail(err, "%s: %m", spool_path(node, RECORDS, "").text);
+    for (size_t i = 0; i < left.count; i++) {
+        struct path path = spool_path(node, RECORDS, left.entries[i]->d_name);
+        AUTO_CLOSE int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+        if ((fd < 0 ? errno != ENOENT : fdatasync(fd) < 0) ||
+            (i + 1 == left.count && sync_parent_directory(path.text) < 0))
+            return fail(err, "%s: cannot write: %m", path.text);
+    }
+    return 0;
+}
+
+void archiver_add(const struct node *node, struct record_to_archive *records, size_t count)
 {
     struct error err;
     struct path queue = spool_path(node, RECORDS, "");
-    bool is_behind = count_directory(queue.text) > 0;
-    if (node->settings.archive_is_local && !is_behind && append(node, record, &err) == 0)
-        return true;
-    AUTO_JSON json_object *entry =
-        json_struct_write(&QUEUED_RECORD_JSON, &(struct queued_record){record->original});
-    if (queue_add_synced(node, RECORDS, entry, &err) < 0) {
-        log_problem(node, "%s", err.text);
-        return false;
+    bool is_behind = count && count_directory(queue.text) > 0;
+    size_t done =
+        node->settings.archive_is_local && !is_behind ? append_all(node, records, count) : 0;
+    for (size_t i = done; i < count; i++) {
+        AUTO_JSON json_object *entry = json_struct_write(
+            &QUEUED_RECORD_JSON, &(struct queued_record){records[i].head->original});
+        records[i].is_kept =
+            (is_behind ? queue_add_synced : queue_add)(node, RECORDS, entry, &err) == 0;
+        if (!records[i].is_kept)
+            log_problem(node, "%s", err.text);
     }
+    if (is_behind || done == count)
+        return;
     /* Whoever sees a label should also find its record. */
-    for (int ms = 0; !is_behind && ms < QUEUE_WAIT_MS && count_directory(queue.text);
-         ms += POLL_INTERVAL_MS)
+    for (int ms = 0; ms < QUEUE_WAIT_MS && count_directory(queue.text); ms += POLL_INTERVAL_MS)
         usleep(1000 * POLL_INTERVAL_MS);
-    return true;
+    if (sync_queue(node, &err) == 0)
+        return;
+    log_problem(node, "%s", err.text);
+    for (size_t i = done; i < count; i++)
+        records[i].is_kept = false;
 }

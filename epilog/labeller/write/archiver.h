@@ -12,8 +12,13 @@
 #include "common/record/record_head_json.h"
 #include "common/spool/queue.h"
 
-/* Returns whether the record is in the archive or in the queue. If not, the log says why. */
-bool archiver_add(const struct node *node, const struct record_head *record);
+struct record_to_archive {
+    const struct record_head *head;
+    /* This is the outcome: the record is on the disk, in the archive or in the queue. If not, the
+     * log says why. */
+    bool is_kept;
+};
+void archiver_add(const struct node *node, struct record_to_archive *records, size_t count);
 
 /* The handler of the queue. */
 queue_handler archiver_take_queued;

@@ -11,7 +11,11 @@
 static const struct backoff ASKING = {.shortest = 0.5, .longest = 120, .factor = 0.1};
 /* For the rest of a row, or the row of a later run, to reach the database. */
 static const double ROW_WAIT = 30;
-enum { MAX_JOBS_PER_QUERY = 20, SWEEP_SECONDS = 600 };
+/* So long after a job's end, slurmctld has reported its last step, and slurmdbd has committed that.
+ * It is also the time for which a busy node gathers jobs. */
+static const double SETTLING = 2;
+/* A node with so many waiting jobs counts as busy. */
+enum { BUSY_JOBS = 4, SWEEP_SECONDS = 600 };
 
 /* Times are monotonic. */
 struct pending_job {
@@ -32,6 +36,17 @@ static int compare_ids(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+static bool is_busy(const struct pending_runs *pending)
+{
+    return pending->count >= BUSY_JOBS;
+}
+
+/* A job that has settled can share a transaction with others. */
+static double due_time(const struct pending_runs *pending, const struct pending_job *job)
+{
+    return is_busy(pending) ? fmax(job->due, job->progress.settled_at) : job->due;
+}
+
 /* Brings the list up to date with the spool. Returns the seconds until a job is due, or until the
  * spool is worth another try after a fault. */
 static double find_jobs(struct pending_runs *pending, const struct node *node)
@@ -39,13 +54,15 @@ static double find_jobs(struct pending_runs *pending, const struct node *node)
     AUTO(listing_free) struct listing names = spool_list(node, RUNS);
     if (names.failure)
         return spool_report_listing(node, RUNS, &names);
-    double now = monotonic_now(), due = INFINITY;
+    double now = monotonic_now();
     bool sweeps = pending->swept_at == 0 || now - pending->swept_at > SWEEP_SECONDS;
-    struct pending_runs next = {.swept_at = sweeps ? now : pending->swept_at};
+    struct pending_runs next = {.swept_at = sweeps ? now : pending->swept_at,
+                                .gathers_until = pending->gathers_until};
     for (size_t i = 0; i < names.count; i++) {
         uint32_t job = spool_parse_name(names.entries[i]->d_name).job;
         /* No row is final at the moment at which its job ends. */
-        struct pending_job fresh = {job, .due = now + ASKING.shortest, .progress.since = now};
+        struct pending_job fresh = {job, .due = now + ASKING.shortest,
+                                    .progress = {.since = now, .settled_at = now + SETTLING}};
         const struct pending_job *known =
             pending->count
                 ? bsearch(&fresh, pending->jobs, pending->count, sizeof fresh, compare_ids)
@@ -56,20 +73,38 @@ static double find_jobs(struct pending_runs *pending, const struct node *node)
         struct pending_job *added = APPEND(next.jobs, next.count);
         *added = known ? *known : fresh;
         added->was_tried = false;
-        due = fmin(due, added->due);
     }
     if (next.count)
         qsort(next.jobs, next.count, sizeof *next.jobs, compare_ids);
     pending_runs_free(pending);
     *pending = next;
-    return due - now;
+    double due = INFINITY;
+    for (size_t i = 0; i < pending->count; i++)
+        due = fmin(due, due_time(pending, &pending->jobs[i]));
+    return (is_busy(pending) ? fmax(due, pending->gathers_until) : due) - now;
 }
 
-static void write_job(const struct writer *writer, struct pending_job *job,
-                      const struct collected_summaries *summaries, const struct job_rows *rows)
+/* Notes what slurmdbd has answered about the job. Returns whether its summaries are worth loading,
+ * which they are not while match_run() would find no row for them. */
+static bool take_answer(struct pending_job *job, const struct job_rows *rows)
 {
+    double now = monotonic_now();
     if (rows->count && job->first_answer == 0)
-        job->first_answer = monotonic_now();
+        job->first_answer = now;
+    bool has_final = false, has_whole = false;
+    for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        has_final |= row->job == job->job && row->is_final;
+        has_whole |= row->job == job->job && row->is_final && row->is_whole;
+    }
+    /* If slurmdbd is behind, the job's steps are as late as its end. */
+    if (!has_final)
+        job->progress.settled_at = now + SETTLING;
+    return has_whole || now > job->progress.since + ROW_WAIT;
+}
+
+static void add_runs(struct run_batch *runs, const struct writer *writer, struct pending_job *job,
+                     const struct collected_summaries *summaries, const struct job_rows *rows)
+{
     bool has_waited = monotonic_now() > job->first_answer + ROW_WAIT;
     /* A run's list only borrows its summaries. */
     AUTO_FREE struct collected_summary *items = xcalloc(summaries->count, sizeof *items);
@@ -83,7 +118,7 @@ static void write_job(const struct writer *writer, struct pending_job *job,
             has_new |= summaries->items[i].is_new;
         }
         struct error err;
-        if (has_new && write_run(writer, row, &of_run, &job->progress, &err) < 0)
+        if (has_new && run_batch_add(runs, writer, row, &of_run, &job->progress, &err) < 0)
             log_problem(writer->node, "%s", err.text);
     }
 }
@@ -92,12 +127,15 @@ static void write_job(const struct writer *writer, struct pending_job *job,
 static void write_batch(const struct writer *writer, struct pending_job **batch, size_t count)
 {
     struct slurmdbd_pacing *slurmdbd = writer->slurmdbd;
-    uint32_t ids[MAX_JOBS_PER_QUERY];
-    struct collected_summaries summaries[MAX_JOBS_PER_QUERY];
+    AUTO_FREE uint32_t *ids = xcalloc(count, sizeof *ids);
+    AUTO_FREE struct collected_summaries *summaries = xcalloc(count, sizeof *summaries);
     const char *cluster = NULL;
+    size_t loaded = 0;
     for (size_t i = 0; i < count; i++) {
         ids[i] = batch[i]->job;
-        summaries[i] = collected_summaries_load(writer->node, ids[i]);
+        if (cluster && cluster[0])
+            continue;
+        summaries[loaded++] = collected_summaries_load(writer->node, ids[i]);
         for (size_t j = 0; j < summaries[i].count && !(cluster && cluster[0]); j++)
             cluster = summaries[i].items[j].head.cluster;
     }
@@ -106,8 +144,14 @@ static void write_batch(const struct writer *writer, struct pending_job **batch,
     if (cluster && (!(cluster = slurmdbd_cluster(slurmdbd, cluster, &err)) ||
                     accounting_find(&slurmdbd->accounting, cluster, ids, count, &rows, &err) < 0))
         log_problem(writer->node, "%s; labels wait in the spool", err.text);
+    struct run_batch runs = {0};
     for (size_t i = 0; i < count; i++) {
-        write_job(writer, batch[i], &summaries[i], &rows);
+        if (take_answer(batch[i], &rows) && i >= loaded)
+            summaries[i] = collected_summaries_load(writer->node, ids[i]);
+        add_runs(&runs, writer, batch[i], &summaries[i], &rows);
+    }
+    run_batch_write(&runs, writer);
+    for (size_t i = 0; i < count; i++) {
         collected_summaries_free(&summaries[i]);
         double now = monotonic_now();
         batch[i]->due = now + backoff_pause(ASKING, now - batch[i]->progress.since);
@@ -126,14 +170,15 @@ double pending_runs_poll(struct pending_runs *pending, const struct writer *writ
     double wait = find_jobs(pending, writer->node);
     if (wait > 0)
         return wait;
-    /* Jobs that are nearly due come along, so that a busy node asks twice a second at most. */
-    double soon = monotonic_now() + ASKING.shortest;
+    /* Jobs that are nearly due come along, so that a node asks twice a second at most. */
+    double now = monotonic_now(), soon = is_busy(pending) ? now : now + ASKING.shortest;
     AUTO_FREE struct pending_job **batch = xcalloc(pending->count, sizeof(struct pending_job *));
-    size_t count = 0;
+    size_t count = 0, most = slurmdbd_jobs_per_round(&writer->node->settings);
     for (size_t i = 0; i < pending->count; i++)
-        if (pending->jobs[i].due < soon)
+        if (due_time(pending, &pending->jobs[i]) <= soon)
             batch[count++] = &pending->jobs[i];
     qsort(batch, count, sizeof(struct pending_job *), compare_due_times);
-    write_batch(writer, batch, count < MAX_JOBS_PER_QUERY ? count : MAX_JOBS_PER_QUERY);
+    write_batch(writer, batch, count < most ? count : most);
+    pending->gathers_until = count > most ? 0 : now + SETTLING;
     return find_jobs(pending, writer->node);
 }

@@ -1,8 +1,9 @@
 /* The jobs whose summaries wait on this node, and when slurmdbd is asked about them.
  *
  * The writer cannot write a comment before the run's row is final, since slurmctld's last update
- * would overwrite it. So it asks for the rows of up to 20 jobs at a time, first after half a second
- * and then ever less often. write_run.h says what happens once a row is final.
+ * would overwrite it. So it asks for the rows of up to 50 jobs at a time, first after half a second
+ * and then ever less often. A node with four or more waiting jobs asks only every two seconds,
+ * unless it is behind. write_run.h says what happens once a row is final.
  */
 #pragma once
 
@@ -12,7 +13,8 @@
 struct pending_runs {
     struct pending_job *jobs; /* There is one for each job with new summaries, sorted by id. */
     size_t count;
-    double swept_at; /* The monotonic time at which old summaries were last removed, or 0. */
+    double swept_at;      /* The monotonic time at which old summaries were last removed, or 0. */
+    double gathers_until; /* A busy node does not ask before this monotonic time. */
 };
 void pending_runs_free(struct pending_runs *pending);
 

@@ -3,9 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/base/alloc.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/comment/run_comment.h"
+#include "common/slurm/comment_writes.h"
 #include "common/spool/log.h"
 #include "common/spool/spool_file.h"
 #include "epilog/labeller/write/recheck_json.h"
@@ -61,8 +63,11 @@ static bool is_about(const struct recheck *recheck, const struct job_row *row)
     return row->start == recheck->start && (!recheck->end.is_set || row->end == recheck->end.value);
 }
 
-static int restore(const struct node *node, struct accounting *accounting, uint32_t job,
-                   const struct recheck *recheck, const struct job_rows *rows, struct error *err)
+/* Returns the run's row if its comment needs `change`, and otherwise NULL. */
+static const struct job_row *find_overwritten(const struct node *node, uint32_t job,
+                                              const struct recheck *recheck,
+                                              const struct job_rows *rows,
+                                              struct comment_change *change)
 {
     struct comment ours;
     SET_TEXT(ours.text, recheck->text);
@@ -70,15 +75,39 @@ static int restore(const struct node *node, struct accounting *accounting, uint3
         if (row->job != job || !is_about(recheck, row) || !row->is_final ||
             !comment_has_ours(ours.text) || !was_overwritten(row, ours.text))
             continue;
-        AUTO(comment_change_free)
-        struct comment_change change = comment_change_to(&node->settings, row, &ours);
-        if (!change.field)
-            continue;
-        if (accounting_set_comment(accounting, row, change.is_system, change.field, err) < 0)
-            return -1;
-        log_info(node, "job %u: its label had been overwritten, and is written again", job);
+        *change = comment_change_to(&node->settings, row, &ours);
+        if (change->field)
+            return row;
     }
-    return 0;
+    return NULL;
+}
+
+static void restore(const struct node *node, struct accounting *accounting,
+                    const struct recheck_batch *batch, const struct job_rows *rows)
+{
+    struct comment_change changes[MAX_PER_QUERY] = {0};
+    AUTO_FREE struct comment_write *writes = xcalloc(batch->count, sizeof *writes);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct job_row *row =
+            find_overwritten(node, batch->jobs[i], &batch->rechecks[i], rows, &changes[i]);
+        if (row)
+            writes[count++] =
+                (struct comment_write){row, changes[i].is_system, .text = changes[i].field};
+    }
+    comment_writes_make(accounting, writes, count);
+    const struct comment_write *next = writes;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct comment_write *write = changes[i].field ? next++ : NULL;
+        if (write && write->is_written)
+            log_info(node, "job %u: its label had been overwritten, and is written again",
+                     batch->jobs[i]);
+        if (write && !write->is_written)
+            log_problem(node, "%s; labels wait in the spool", write->err.text);
+        else
+            unlink(spool_path(node, RECHECKS, batch->names[i]).text);
+        comment_change_free(&changes[i]);
+    }
 }
 
 static void check_batch(const struct node *node, struct accounting *accounting,
@@ -92,12 +121,9 @@ static void check_batch(const struct node *node, struct accounting *accounting,
     int result = cluster[0]
                      ? accounting_find(accounting, cluster, batch->jobs, batch->count, &rows, &err)
                      : 0;
-    for (size_t i = 0; result == 0 && i < batch->count; i++) {
-        result = restore(node, accounting, batch->jobs[i], &batch->rechecks[i], &rows, &err);
-        if (result == 0)
-            unlink(spool_path(node, RECHECKS, batch->names[i]).text);
-    }
-    if (result < 0)
+    if (result == 0)
+        restore(node, accounting, batch, &rows);
+    else
         log_problem(node, "%s; labels wait in the spool", err.text);
 }
 
@@ -120,6 +146,25 @@ static bool add_to_batch(const struct node *node, const char *name, bool has_exp
     return true;
 }
 
+/* The clock may have been set back. */
+static double age_of(const char *name, double now)
+{
+    return fabs(now - spool_parse_name(name).ended);
+}
+
+/* Returns the seconds until a query is due. It goes by the names, so that no file is read twice. */
+static double time_left(const struct listing *files, double now, double wait)
+{
+    double oldest = -INFINITY;
+    size_t due = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        double age = age_of(files->entries[i]->d_name, now);
+        oldest = fmax(oldest, age);
+        due += age >= wait;
+    }
+    return due >= MAX_PER_QUERY ? 0 : wait * (1 + GATHERING) - oldest;
+}
+
 double recheck_poll(const struct node *node, struct slurmdbd_pacing *slurmdbd, double *paused_until)
 {
     if (monotonic_now() < *paused_until)
@@ -128,21 +173,24 @@ double recheck_poll(const struct node *node, struct slurmdbd_pacing *slurmdbd, d
     AUTO(batch_free) struct recheck_batch due = {0};
     double now = wall_now(), wait = node->settings.recheck_wait, oldest = -INFINITY;
     double retry = spool_report_listing(node, RECHECKS, &files);
+    double left = time_left(&files, now, wait);
+    if (left > 0)
+        return fmin(retry, left);
     for (size_t i = 0; i < files.count && due.count < MAX_PER_QUERY; i++) {
         const char *name = files.entries[i]->d_name;
-        struct entry_name parsed = spool_parse_name(name);
-        /* The clock may have been set back. */
-        double age = fabs(now - parsed.ended);
-        bool has_expired = !parsed.job || age > GIVE_UP_SECONDS;
+        double age = age_of(name, now);
+        bool has_expired = !spool_parse_name(name).job || age > GIVE_UP_SECONDS;
         if ((age < wait && !has_expired) || add_to_batch(node, name, has_expired, &due, &retry))
             oldest = fmax(oldest, age);
     }
-    double left = wait * (1 + GATHERING) - oldest;
+    left = wait * (1 + GATHERING) - oldest;
     if ((left > 0 && due.count < MAX_PER_QUERY) || !due.count)
         return fmin(retry, left);
     check_batch(node, &slurmdbd->accounting, &due);
     /* A fault, also one of the spool, must not make this node ask again and again. */
-    bool is_done = access(spool_path(node, RECHECKS, due.names[due.count - 1]).text, F_OK) < 0;
+    bool is_done = true;
+    for (size_t i = 0; i < due.count; i++)
+        is_done &= access(spool_path(node, RECHECKS, due.names[i]).text, F_OK) < 0;
     *paused_until = is_done ? 0 : monotonic_now() + fmax(wait, FAULT_PAUSE);
     return 0;
 }

@@ -1,9 +1,13 @@
 #include "epilog/labeller/write/write_run.h"
 
+#include <string.h>
+
 #include "common/alert/order_json.h"
+#include "common/base/alloc.h"
 #include "common/base/clock.h"
 #include "common/base/text_map.h"
 #include "common/comment/run_comment.h"
+#include "common/slurm/comment_writes.h"
 #include "common/spool/log.h"
 #include "epilog/labeller/exchange/outbox.h"
 #include "epilog/labeller/summarise/summariser_calls.h"
@@ -51,16 +55,20 @@ static bool is_outdone(const struct job_row *row, const struct record_head *reco
            (written && written == reported && !record_head_program_count(record));
 }
 
-static int write_comment(const struct node *node, struct accounting *accounting,
-                         const struct job_row *row, const struct summariser_reply *labels,
-                         struct error *err)
+/* A run whose record has been made, and is still to be written. */
+struct batched_run {
+    const struct job_row *row;
+    struct collected_summaries summaries; /* It owns only the array. */
+    struct write_progress *progress;
+    struct merged_run merged;
+    bool is_complete, is_archived;
+    struct comment_change change;
+};
+
+/* slurmctld keeps a running job's comment for its next run, which has done nothing yet. */
+static int clear_next_run(const struct node *node, const struct job_row *row,
+                          const struct summariser_reply *labels, struct error *err)
 {
-    AUTO(comment_change_free)
-    struct comment_change change = comment_change_to(&node->settings, row, &labels->comment);
-    if (change.field &&
-        accounting_set_comment(accounting, row, change.is_system, change.field, err) < 0)
-        return -1;
-    /* slurmctld keeps a running job's comment for its next run, which has done nothing yet. */
     struct order withdrawal = {.kind = ORDER_CLEAR, .job = row->job};
     bool may_have_text =
         labels->flags || (node->settings.early_comment && comment_has_ours(row->admin_comment));
@@ -77,9 +85,9 @@ static void log_label(const struct node *node, uint32_t job, const struct summar
             job, (unsigned long long)labels->programs_omitted);
 }
 
-int write_run(const struct writer *writer, const struct job_row *row,
-              const struct collected_summaries *summaries, struct write_progress *progress,
-              struct error *err)
+int run_batch_add(struct run_batch *batch, const struct writer *writer, const struct job_row *row,
+                  const struct collected_summaries *summaries, struct write_progress *progress,
+                  struct error *err)
 {
     const struct node *node = writer->node;
     if (row->is_whole && !partition_is_watched(&node->settings, row->partition)) {
@@ -99,21 +107,82 @@ int write_run(const struct writer *writer, const struct job_row *row,
         return -1;
     /* Our own label of a moment ago does not outdo the record that is still to be archived. */
     bool owes_record = is_known && !progress->archived_count && nodes_in_comment(row) == reported;
-    if (owes_record || !is_outdone(row, &run.record, reported)) {
-        bool is_kept = (is_known && progress->archived_count == summaries->count) ||
-                       archiver_add(node, &run.record);
-        *progress = (struct write_progress){progress->since, row->start, row->end,
-                                            is_kept ? summaries->count : 0};
-        if (write_comment(node, &writer->slurmdbd->accounting, row, &run.labels, err) < 0)
-            return -1;
-        /* The label is worth writing without its record, or without a summary that cannot be
-         * loaded. The summaries then stay for the next try. */
-        if (!is_kept || !has_all)
-            return 0;
-        log_label(node, row->job, &run.labels);
-        recheck_schedule(node, row, &run.labels.comment);
+    if (!owes_record && is_outdone(row, &run.record, reported)) {
+        if (has_all)
+            collected_summaries_retire(summaries, !is_complete);
+        return 0;
     }
-    if (has_all)
-        collected_summaries_retire(summaries, !is_complete);
+    struct batched_run *added = APPEND(batch->runs, batch->count);
+    *added = (struct batched_run){
+        row, *summaries,  progress,
+        run, is_complete, .is_archived = is_known && progress->archived_count == summaries->count};
+    added->summaries.items = xcalloc(summaries->count, sizeof *summaries->items);
+    memcpy(added->summaries.items, summaries->items, summaries->count * sizeof *summaries->items);
+    run = (struct merged_run){0};
     return 0;
+}
+
+static void archive_records(const struct node *node, const struct run_batch *batch)
+{
+    AUTO_FREE struct record_to_archive *records = xcalloc(batch->count, sizeof *records);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        if (!batch->runs[i].is_archived)
+            records[count++].head = &batch->runs[i].merged.record;
+    archiver_add(node, records, count);
+    const struct record_to_archive *record = records;
+    for (struct batched_run *run = batch->runs; run < batch->runs + batch->count; run++) {
+        if (!run->is_archived)
+            run->is_archived = record++->is_kept;
+        run->progress->start = run->row->start;
+        run->progress->end = run->row->end;
+        run->progress->archived_count = run->is_archived ? run->summaries.count : 0;
+    }
+}
+
+/* Call this once the run's comment is as it should be. */
+static void finish_run(const struct node *node, const struct batched_run *run)
+{
+    const struct summariser_reply *labels = &run->merged.labels;
+    struct error err;
+    if (clear_next_run(node, run->row, labels, &err) < 0) {
+        log_problem(node, "%s", err.text);
+        return;
+    }
+    /* The label is worth writing without its record, or without a summary that cannot be loaded.
+     * The summaries then stay for the next try. */
+    if (!run->is_archived || !run->summaries.has_all)
+        return;
+    log_label(node, run->row->job, labels);
+    recheck_schedule(node, run->row, &labels->comment);
+    collected_summaries_retire(&run->summaries, !run->is_complete);
+}
+
+void run_batch_write(struct run_batch *batch, const struct writer *writer)
+{
+    const struct node *node = writer->node;
+    archive_records(node, batch);
+    AUTO_FREE struct comment_write *writes = xcalloc(batch->count, sizeof *writes);
+    size_t count = 0;
+    for (struct batched_run *run = batch->runs; run < batch->runs + batch->count; run++) {
+        run->change = comment_change_to(&node->settings, run->row, &run->merged.labels.comment);
+        if (run->change.field)
+            writes[count++] =
+                (struct comment_write){run->row, run->change.is_system, run->change.field,
+                                       .is_recent = monotonic_now() < run->progress->settled_at};
+    }
+    comment_writes_make(&writer->slurmdbd->accounting, writes, count);
+    const struct comment_write *next = writes;
+    for (struct batched_run *run = batch->runs; run < batch->runs + batch->count; run++) {
+        const struct comment_write *write = run->change.field ? next++ : NULL;
+        if (write && !write->is_written)
+            log_problem(node, "%s", write->err.text);
+        else
+            finish_run(node, run);
+        comment_change_free(&run->change);
+        merged_run_free(&run->merged);
+        free(run->summaries.items);
+    }
+    free(batch->runs);
+    *batch = (struct run_batch){0};
 }

@@ -29,8 +29,8 @@ int stand_in_pthread_detach(pthread_t thread)
 }
 
 STAND_IN(forward_to_nodes);
-int stand_in_forward_to_nodes(const char *list, const char *socket, const char *message,
-                              struct error *err)
+int stand_in_forward_to_nodes(struct libslurm_child *child, const char *list, const char *socket,
+                              const char *message, struct error *err)
 {
     AUTO_JSON json_object *sent = json_tokener_parse(message);
     REQUIRE(list[0] && json_check_format(sent, SPOOL_FORMAT, err) == 0);

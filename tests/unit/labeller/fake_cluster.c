@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/slurm/comment_writes.h"
 #include "common/slurm/controller.h"
 #include "common/slurm/forward.h"
 #include "common/slurm/nodelist.h"
@@ -104,8 +105,8 @@ void receive(size_t node, const char *message)
 }
 
 STAND_IN(forward_to_nodes);
-int stand_in_forward_to_nodes(const char *list, const char *socket, const char *message,
-                              struct error *err)
+int stand_in_forward_to_nodes(struct libslurm_child *child, const char *list, const char *socket,
+                              const char *message, struct error *err)
 {
     free(cluster.last_message);
     free(cluster.last_recipients);
@@ -174,19 +175,29 @@ int stand_in_accounting_node_failures(struct accounting *accounting, const char 
     return 0;
 }
 
-STAND_IN(accounting_set_comment);
-int stand_in_accounting_set_comment(struct accounting *accounting, const struct job_row *row,
-                                    bool system_field, const char *comment, struct error *err)
+static void write_comment(struct comment_write *write)
 {
-    assert_true(row->is_final);
-    if (cluster.refuses_writes)
-        return fail(err, "slurmdbd refuses");
+    assert_true(write->row->is_final);
+    write->is_written = !cluster.refuses_writes && write->row->job != cluster.refused_job;
+    if (!write->is_written) {
+        error_set(&write->err, "slurmdbd refuses");
+        return;
+    }
     cluster.writes++;
+    cluster.recent_writes += write->is_recent;
     for (struct fake_row *to = cluster.rows; to < cluster.rows + cluster.row_count; to++)
-        if (to->row.job == row->job && to->row.end == row->end)
-            set_text_sized(system_field ? to->system_comment : to->admin_comment,
-                           sizeof to->admin_comment, comment);
-    return 0;
+        if (to->row.job == write->row->job && to->row.end == write->row->end)
+            set_text_sized(write->is_system ? to->system_comment : to->admin_comment,
+                           sizeof to->admin_comment, write->text);
+}
+
+STAND_IN(comment_writes_make);
+void stand_in_comment_writes_make(struct accounting *accounting, struct comment_write *writes,
+                                  size_t count)
+{
+    cluster.batches += count > 0;
+    for (size_t i = 0; i < count; i++)
+        write_comment(&writes[i]);
 }
 
 struct node *node_at(size_t index)
@@ -210,7 +221,7 @@ int fake_cluster_set_up(void **state)
                                            .local_archive_mb = 256,
                                            .takeover_wait = 60,
                                            .recheck_wait = 60,
-                                           .database_rate = 20};
+                                           .database_rate = 200};
         struct error err;
         assert_int_equal(node_prepare(node, &err) | spool_prepare(node, &err), 0);
     }

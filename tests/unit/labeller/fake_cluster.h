@@ -10,7 +10,7 @@
 #include "common/record/summary_head_json.h"
 #include "epilog/labeller/write/pending_runs.h"
 
-enum { N1, N2, N3, NODE_COUNT, MAX_ROWS = 32 };
+enum { N1, N2, N3, NODE_COUNT, MAX_ROWS = 64 };
 
 struct fake_node {
     struct node node; /* Its name is n1, n2 or n3. */
@@ -34,7 +34,8 @@ struct fake_cluster {
     struct fake_row rows[MAX_ROWS];
     size_t row_count;
     bool slurmdbd_is_down, refuses_writes;
-    size_t queries, largest_query, writes;
+    uint32_t refused_job;
+    size_t queries, largest_query, writes, recent_writes, batches;
 
     char log[1 << 16];
     time_t skipped; /* The clocks have been put forward by so many seconds. */

@@ -14,6 +14,7 @@
 #include "common/base/random.h"
 #include "common/base/text.h"
 #include "common/corrections/corrections.h"
+#include "common/slurm/comment_writes.h"
 #include "common/slurm/controller.h"
 #include "common/slurm/forward.h"
 #include "common/spool/log.h"
@@ -146,8 +147,8 @@ int stand_in_controller_find(uint32_t job, struct live_job *found, struct error 
 }
 
 STAND_IN(forward_to_nodes);
-int stand_in_forward_to_nodes(const char *list, const char *socket, const char *message,
-                              struct error *err)
+int stand_in_forward_to_nodes(struct libslurm_child *child, const char *list, const char *socket,
+                              const char *message, struct error *err)
 {
     AUTO_JSON json_object *summary = json_tokener_parse(message);
     AUTO_FREE char *essence = essence_of(summary);
@@ -182,12 +183,14 @@ int stand_in_accounting_find(struct accounting *accounting, const char *cluster,
     return 0;
 }
 
-STAND_IN(accounting_set_comment);
-int stand_in_accounting_set_comment(struct accounting *accounting, const struct job_row *row,
-                                    bool system_field, const char *comment, struct error *err)
+STAND_IN(comment_writes_make);
+void stand_in_comment_writes_make(struct accounting *accounting, struct comment_write *writes,
+                                  size_t count)
 {
-    SET_TEXT(outside->comments[row->job], comment);
-    return 0;
+    for (size_t i = 0; i < count; i++) {
+        SET_TEXT(outside->comments[writes[i].row->job], writes[i].text);
+        writes[i].is_written = true;
+    }
 }
 
 static void put(struct path path, const char *text)

@@ -83,9 +83,9 @@ static void a_node_keeps_to_its_rate_and_yields_to_a_slow_database(void **state)
                chance = (double)random_below(&random, 100) / 100.0;
         double pause = slurmdbd_pause_for(&round, 0, rate, chance);
         assert_true(round.calls / (round.seconds + pause) <= rate * (1 + 1e-9));
-        assert_true(pause >= 4 * (round.seconds - 0.1 * round.calls) - 1e-9);
+        assert_true(pause >= fmin(60, 4 * (round.seconds - 0.02 * round.calls)) - 1e-9);
     }
-    assert_near(slurmdbd_pause_for(&(struct accounting){.calls = 60, .seconds = 5.3}, 0, 20, 0), 0,
+    assert_near(slurmdbd_pause_for(&(struct accounting){.calls = 60, .seconds = 1}, 0, 200, 0), 0,
                 0);
     assert_near(slurmdbd_pause_for(&(struct accounting){.calls = 1}, 86400, 20, 0), 60, 0);
 }

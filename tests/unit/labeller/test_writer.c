@@ -165,16 +165,79 @@ static void a_job_of_another_partition_leaves_no_trace(void **state)
     assert_int_equal(files_in(N1, RUNS, ""), 0);
 }
 
-static void one_query_asks_for_twenty_jobs(void **state)
+static void end_jobs(uint32_t first, uint32_t last)
 {
-    for (uint32_t job = 1; job <= 30; job++) {
+    for (uint32_t job = first; job <= last; job++) {
         add_row(job, "n1");
         end_job(N1, job, "n1");
     }
+}
+
+static void fifty_jobs_share_a_query_and_a_batch(void **state)
+{
+    end_jobs(1, 60);
+    run_for(5);
+    assert_int_equal(cluster.writes, 60);
+    assert_int_equal(archived_records(N1), 60);
+    assert_int_equal(cluster.queries, 2);
+    assert_int_equal(cluster.largest_query, 50);
+    assert_int_equal(cluster.batches, 2);
+    assert_int_equal(cluster.recent_writes, 0);
+}
+
+static void a_low_rate_makes_the_rounds_smaller(void **state)
+{
+    node_at(N1)->settings.database_rate = 20;
+    end_jobs(1, 30);
     run_for(5);
     assert_int_equal(cluster.writes, 30);
-    assert_int_equal(cluster.queries, 2);
-    assert_int_equal(cluster.largest_query, 20);
+    assert_int_equal(cluster.largest_query, 15);
+}
+
+static void a_single_job_does_not_wait_for_others(void **state)
+{
+    end_jobs(1, 1);
+    run_for(2);
+    assert_int_equal(cluster.writes, 1);
+    assert_int_equal(cluster.recent_writes, 1);
+}
+
+static void a_refused_comment_holds_up_no_other_of_its_batch(void **state)
+{
+    end_jobs(1, 9);
+    cluster.refused_job = 5;
+    run_for(5);
+    assert_int_equal(cluster.writes, 8);
+    assert_int_equal(files_in(N1, RUNS, ""), 1);
+    assert_int_equal(files_in(N1, RUNS, "5"), 1);
+    cluster.refused_job = 0;
+    run_for(5);
+    assert_string_equal(cluster.rows[4].admin_comment, LABEL("1/1"));
+    assert_int_equal(archived_records(N1), 9);
+}
+
+static void records_of_one_batch_go_to_the_files_of_their_days(void **state)
+{
+    end_jobs(1, 3);
+    run_for(5);
+    struct record_head heads[3];
+    struct record_to_archive records[COUNT(heads)];
+    for (size_t i = 0; i < COUNT(heads); i++) {
+        AUTO_JSON json_object *json = json_tokener_parse(
+            path_of("{\"format\":1,\"cluster\":\"c\",\"end\":%zu}", 86398 + i).text);
+        heads[i] = record_head_from_json(json);
+        records[i] = (struct record_to_archive){.head = &heads[i]};
+    }
+    archiver_add(node_at(N1), records, COUNT(records));
+    struct error err;
+    AUTO_FREE char *second_day =
+        read_file(node_path(node_at(N1), "archive/c/1970-01-02.jsonl").text, 999, NULL, &err);
+    assert_string_equal(second_day, path_of("%s\n", json_line(heads[2].original)).text);
+    assert_int_equal(archived_records(N1), 6);
+    for (size_t i = 0; i < COUNT(heads); i++) {
+        assert_true(records[i].is_kept);
+        record_head_free(&heads[i]);
+    }
 }
 
 static void a_comment_that_fails_is_tried_again_without_a_second_record(void **state)
@@ -271,7 +334,7 @@ static void a_recheck_of_the_first_release_names_no_end(void **state)
 static double pause_after_round(struct slurmdbd_pacing *slurmdbd, bool has_failed)
 {
     slurmdbd->accounting = (struct accounting){.calls = 1, .has_failed = has_failed};
-    slurmdbd_end_round(slurmdbd, &node_at(N1)->settings);
+    slurmdbd_end_round(slurmdbd, &node_at(N1)->settings, 0);
     return slurmdbd->next_round - monotonic_now();
 }
 
@@ -406,7 +469,11 @@ int main(void)
         CLUSTER_TEST(each_run_of_a_requeued_job_gets_its_own_label),
         CLUSTER_TEST(a_missing_nodes_flag_stays_and_is_withdrawn_from_the_next_run),
         CLUSTER_TEST(a_job_of_another_partition_leaves_no_trace),
-        CLUSTER_TEST(one_query_asks_for_twenty_jobs),
+        CLUSTER_TEST(fifty_jobs_share_a_query_and_a_batch),
+        CLUSTER_TEST(a_low_rate_makes_the_rounds_smaller),
+        CLUSTER_TEST(a_single_job_does_not_wait_for_others),
+        CLUSTER_TEST(a_refused_comment_holds_up_no_other_of_its_batch),
+        CLUSTER_TEST(records_of_one_batch_go_to_the_files_of_their_days),
         CLUSTER_TEST(a_comment_that_fails_is_tried_again_without_a_second_record),
         CLUSTER_TEST(a_newer_summary_holds_up_no_label_but_keeps_the_others),
         CLUSTER_TEST(a_run_that_a_reboot_has_wiped_gets_a_label_for_no_node),
