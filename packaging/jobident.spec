@@ -15,7 +15,7 @@ Source1:        slurm-release.sh
 
 BuildRequires:  gcc make
 BuildRequires:  capstone-devel elfutils-libelf-devel inih-devel json-c-devel libcsv-devel libcurl-devel libzip-devel
-BuildRequires:  libcap-ng-devel libseccomp-devel nettle-devel ssdeep-devel uthash-devel xxhash-devel
+BuildRequires:  libcap-ng-devel libseccomp-devel nettle-devel sqlite-devel ssdeep-devel uthash-devel xxhash-devel
 %if "%{slurm_prefix}" == ""
 BuildRequires:  (slurm-devel or slurm-devel-ohpc)
 Requires:       (%{slurm_rpm} >= %{slurm_release} with %{slurm_rpm} < %{slurm_release}.999)

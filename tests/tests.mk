@@ -15,7 +15,7 @@ CLUSTER_TESTS := $(wildcard tests/cluster/*/*.bats)
 
 # A test may call any function of the product that is not static.
 PRODUCT := $(BUILD)/obj/product.a
-PRODUCT_LIBS = -lfuzzy -lelf -lnettle -ljson-c -lcsv -linih -lxxhash -lzip -lcapstone -lseccomp -lcap-ng -lcurl -ldl -lm $(SLURM_LIBS)
+PRODUCT_LIBS = -lfuzzy -lelf -lnettle -ljson-c -lcsv -linih -lxxhash -lzip -lsqlite3 -lcapstone -lseccomp -lcap-ng -lcurl -ldl -lm $(SLURM_LIBS)
 $(PRODUCT): $(call objects,$(filter-out %/main.c agent/supervisor.c spank/%,$(SOURCES)))
 
 # The linker puts a test's stand-ins in front of the real functions. They are found by their

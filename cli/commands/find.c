@@ -10,6 +10,7 @@ enum { MIN_DIGITS = 12, MAX_DIGITS = 64 };
 
 struct program_search {
     struct sought_programs sought;
+    struct archive_search options;
     struct found_program *found;
     size_t found_count, job_count;
 };
@@ -22,16 +23,41 @@ static void search_free(struct program_search *search)
     free(search->found);
 }
 
-static void take_record(void *context, struct job_record *record)
+static void note_related(struct program_search *search, const struct job_record *record)
 {
-    struct program_search *search = context;
-    search->job_count++;
     for (size_t i = 0; i < record->program_count; i++) {
         enum relation relation = relation_of(&search->sought, &record->programs[i]);
         if (relation != UNRELATED)
             *APPEND(search->found, search->found_count) =
                 found_program_create(&record->head, &record->programs[i], RELATION_NAMES[relation]);
     }
+}
+
+static void take_record(void *context, struct job_record *abridged)
+{
+    struct program_search *search = context;
+    search->job_count++;
+    bool needs_sketches = false, is_related = false;
+    for (size_t i = 0; i < abridged->program_count; i++)
+        needs_sketches |= relation_needs_sketches(&search->sought, &abridged->programs[i]);
+    for (size_t i = 0; i < abridged->program_count && !needs_sketches && !is_related; i++)
+        is_related = relation_of(&search->sought, &abridged->programs[i]) != UNRELATED;
+    const char *line = needs_sketches || is_related ? archive_search_line(&search->options) : NULL;
+    if (!line)
+        return;
+    AUTO(record_free) struct job_record record = found_record_of_line(line, needs_sketches);
+    note_related(search, &record);
+}
+
+static int search_archive(struct call *call, struct program_search *search)
+{
+    AUTO_FREE uint64_t *keys = sought_programs_keys(&search->sought, &search->options.key_count);
+    search->options.keys = keys;
+    search->options.is_abridged = true;
+    archives_add_operands(call);
+    int status = archives_search_with(call, &search->options, take_record, search);
+    search->job_count += search->options.spared_count;
+    return status;
 }
 
 static int earliest_first(const void *a, const void *b)
@@ -85,7 +111,7 @@ static int run(struct call *call)
     int status = examples_read(call, &search.sought.examples, &search.sought.example_count);
     if (!needs_no_file && !search.sought.example_count)
         return status;
-    if (archives_read(call, take_record, &search) != EXIT_OK)
+    if (search_archive(call, &search) != EXIT_OK)
         status = EXIT_FAILED;
     if (search.job_count || status == EXIT_OK)
         print_found(&search, call->json);

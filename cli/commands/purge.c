@@ -1,6 +1,7 @@
 #include "cli/purge/alerts.h"
 #include "cli/purge/corrections.h"
 #include "cli/purge/evidence.h"
+#include "cli/purge/indexes.h"
 #include "cli/purge/records.h"
 #include "common/base/scope.h"
 
@@ -59,7 +60,8 @@ static void print_totals(const struct purge *purge)
         print_stderr(
             "not reached: comments in Slurm's database (see annotate --remove) and its transaction "
             "log, syslog, what "
-            "alert_url was sent, rotated and other hosts' files, the nodes' logs, spools and "
+            "alert_url was sent, rotated and other hosts' files, other users' indexes in their "
+            "home directories, the nodes' logs, spools and "
             "caches, trained models, and backups");
 }
 
@@ -73,6 +75,7 @@ static int run(struct call *call)
         purge_expired(&purge);
     else
         purge_selected(&purge);
+    purge_indexes(&purge);
     print_totals(&purge);
     return purge.status;
 }
@@ -85,7 +88,7 @@ const struct command PURGE_COMMAND = {
             "Removes for good the archived records that fit all that is given, their lines in\n"
             "alert_file, their copies in evidence_dir, and their mention in corrections_file. Jobs "
             "may\n"
-            "run meanwhile. It says what it can't reach.\n\n"
+            "run meanwhile. It also removes the archive's index, and says what it can't reach.\n\n"
             "  -u, --user USER    a name or a uid\n"
             "  --since DATE       jobs that ended at or after this\n"
             "  --before DATE      jobs that ended before this\n"

@@ -4,6 +4,7 @@
 
 #include "cli/explain/job_id.h"
 #include "cli/lib/archives.h"
+#include "common/archive_index/search_keys.h"
 #include "common/base/alloc.h"
 
 enum { MAX_RUNS = 1000 };
@@ -15,12 +16,22 @@ struct run_search {
     size_t match_count; /* This goes on counting after MAX_RUNS. */
 };
 
+static bool is_sought(const struct run_search *search, const struct record_head *head)
+{
+    return job_id_matches(&search->id, head) &&
+           (!search->cluster || strcasecmp(search->cluster, head->cluster) == 0);
+}
+
+static bool will_be_kept(void *context, const struct job_record *record)
+{
+    const struct run_search *search = context;
+    return is_sought(search, &record->head) && search->match_count < MAX_RUNS;
+}
+
 static void take_record(void *context, struct job_record *record)
 {
     struct run_search *search = context;
-    if (job_id_matches(&search->id, &record->head) &&
-        (!search->cluster || strcasecmp(search->cluster, record->head.cluster) == 0) &&
-        search->match_count++ < MAX_RUNS) {
+    if (is_sought(search, &record->head) && search->match_count++ < MAX_RUNS) {
         *APPEND(search->runs->records, search->runs->count) = *record;
         *record = (struct job_record){0};
     }
@@ -62,7 +73,16 @@ int job_runs_search(struct job_runs *runs, const struct call *call, const char *
     *runs = (struct job_runs){0};
     struct run_search search = {.cluster = option_value(call, "cluster"), .runs = runs};
     job_id_parse(job, &search.id);
-    int status = archives_search(call, path_of("%u", search.id.job).text, take_record, &search);
+    struct path mention = path_of("%u", search.id.job);
+    uint64_t key = search.id.kind == ARRAY_TASK
+                       ? search_key_of_array_task(search.id.job, search.id.part)
+                       : search_key_of_job(search.id.job);
+    struct archive_search options = {.mention = mention.text,
+                                     .is_abridged = true,
+                                     .needs_whole = will_be_kept,
+                                     .keys = &key,
+                                     .key_count = 1};
+    int status = archives_search_with(call, &options, take_record, &search);
     if (search.match_count > MAX_RUNS) {
         print_stderr("job %s has %zu runs, and the limit is %d; name one task, as in %u_1", job,
                      search.match_count, MAX_RUNS, search.id.job);

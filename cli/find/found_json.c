@@ -1,5 +1,7 @@
 #include "cli/find/found_json.h"
 
+#include "common/archive/partial_parse.h"
+
 static const struct json_field FIELDS[] = {
     JSON_ORIGINAL(struct found_program, original),
     JSON_FIELD("cluster", struct found_program, cluster),
@@ -13,6 +15,15 @@ static const struct json_field FIELDS[] = {
     JSON_STRUCT("script", struct found_program, script, &SCRIPT_JSON),
 };
 static const struct json_format FOUND_JSON = JSON_FORMAT(struct found_program, FIELDS);
+
+struct job_record found_record_of_line(const char *line, bool with_sketches)
+{
+    static const char *const LEFT_OUT[] = {"sketches", "ssdeep", "static",      "dynamic",
+                                           "use",      "nodes",  "pooled_code", "relabelled",
+                                           "was",      NULL};
+    AUTO_JSON json_object *object = record_abridged(line, LEFT_OUT + (with_sketches ? 2 : 0));
+    return record_from_json(object);
+}
 
 /* The values are copied as the archive spells them, so the flags of later releases stay too. */
 struct found_program found_program_create(const struct record_head *head,

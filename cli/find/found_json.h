@@ -13,6 +13,9 @@ struct found_program {
     struct stored_script script;
 };
 
+/* Parses a sound line of the archive, as far as `find` needs it. */
+struct job_record found_record_of_line(const char *line, bool with_sketches);
+
 /* The result borrows nothing from the arguments, which must have been read from the archive. */
 struct found_program found_program_create(const struct record_head *head,
                                           const struct program *program, const char *match);

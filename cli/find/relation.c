@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/archive_index/search_keys.h"
+#include "common/base/alloc.h"
 #include "common/classify/static/families.h"
 #include "common/corrections/correction_keys.h"
 
@@ -67,6 +69,27 @@ static enum relation relation_by_content(const struct sought_programs *sought,
         if (builds_are_related(&sought->examples[i].fingerprint, &build))
             return SIMILAR;
     return UNRELATED;
+}
+
+uint64_t *sought_programs_keys(const struct sought_programs *sought, size_t *count)
+{
+    uint64_t *keys = NULL;
+    *count = 0;
+    if (sought->example_count)
+        return NULL;
+    for (size_t i = 0; i < sought->sums->count; i++)
+        *APPEND(keys, *count) = search_key_of_sha256(sought->sums->items[i]);
+    for (size_t i = 0; i < sought->scripts->count; i++)
+        *APPEND(keys, *count) = search_key_of_script(sought->scripts->items[i]);
+    for (size_t i = 0; i < sought->packages->count; i++)
+        *APPEND(keys, *count) = search_key_of_package(sought->packages->items[i]);
+    return keys;
+}
+
+bool relation_needs_sketches(const struct sought_programs *sought, const struct program *program)
+{
+    return sought->example_count && program->sketches &&
+           !text_map_find(&sought->relations, program->sha256);
 }
 
 enum relation relation_of(struct sought_programs *sought, const struct program *program)

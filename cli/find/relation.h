@@ -19,5 +19,12 @@ struct sought_programs {
     struct text_map relations;
 };
 
+/* Returns the keys by which the index finds all that is sought, which the caller frees. There are
+ * none if there are examples, since any file may be like one. */
+uint64_t *sought_programs_keys(const struct sought_programs *sought, size_t *count);
+
+/* Returns whether relation_of() would look at the program's sketches. */
+bool relation_needs_sketches(const struct sought_programs *sought, const struct program *program);
+
 enum relation relation_of(struct sought_programs *sought, const struct program *program);
 void sought_programs_free(struct sought_programs *sought);

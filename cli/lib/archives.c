@@ -1,9 +1,8 @@
 #include "cli/lib/archives.h"
 
-#include "common/archive/archive.h"
-
 struct archive_relay {
     record_handler *take;
+    struct archive_search options; /* as the caller gave them */
     void *context;
     int status;
 };
@@ -12,6 +11,18 @@ static void pass_on(void *context, struct job_record *record)
 {
     const struct archive_relay *relay = context;
     relay->take(relay->context, record);
+}
+
+static bool pass_on_needs_whole(void *context, const struct job_record *abridged)
+{
+    const struct archive_relay *relay = context;
+    return relay->options.needs_whole(relay->context, abridged);
+}
+
+static void pass_on_unread_head(void *context, const struct record_head *head)
+{
+    const struct archive_relay *relay = context;
+    relay->options.note_unread_head(relay->context, head);
 }
 
 static void complain(void *context, const struct error *err)
@@ -27,20 +38,37 @@ char *const *archive_paths(const struct call *call, glob_t *matches)
     return matches->gl_pathv;
 }
 
+int archives_search_with(const struct call *call, struct archive_search *search,
+                         record_handler *take, void *context)
+{
+    AUTO(globfree) glob_t matches = {0};
+    AUTO(archive_index_close) struct archive_index *index = archive_index_open(&call->settings);
+    struct archive_relay relay = {take, *search, context, EXIT_OK};
+    search->needs_whole = search->needs_whole ? pass_on_needs_whole : NULL;
+    search->note_unread_head = search->note_unread_head ? pass_on_unread_head : NULL;
+    archive_index_search(index, archive_paths(call, &matches),
+                         &(struct record_reader){pass_on, complain, &relay}, search);
+    search->needs_whole = relay.options.needs_whole;
+    search->note_unread_head = relay.options.note_unread_head;
+    if (archive_index_trouble(index) && !search->is_quiet)
+        print_stderr("%s", archive_index_trouble(index));
+    return relay.status;
+}
+
 int archives_search(const struct call *call, const char *mention, record_handler *take,
                     void *context)
 {
-    AUTO(globfree) glob_t matches = {0};
-    struct archive_relay relay = {take, context, EXIT_OK};
-    archive_search_records(archive_paths(call, &matches),
-                           &(struct record_reader){pass_on, complain, &relay},
-                           &(struct archive_search){.mention = mention});
-    return relay.status;
+    return archives_search_with(call, &(struct archive_search){.mention = mention}, take, context);
+}
+
+void archives_add_operands(struct call *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++)
+        words_add(&call->archives, call->operands.items[i]);
 }
 
 int archives_read(struct call *call, record_handler *take, void *context)
 {
-    for (size_t i = 0; i < call->operands.count; i++)
-        words_add(&call->archives, call->operands.items[i]);
+    archives_add_operands(call);
     return archives_search(call, NULL, take, context);
 }

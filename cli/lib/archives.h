@@ -4,7 +4,7 @@
 #include <glob.h>
 
 #include "cli/lib/command.h"
-#include "common/record/record_json.h"
+#include "common/archive_index/archive_index.h"
 
 /* It may change the record. To keep the record, it takes the struct and sets `*record` to {0}. */
 typedef void record_handler(void *context, struct job_record *record);
@@ -17,6 +17,13 @@ int archives_read(struct call *call, record_handler *take, void *context);
  * on only records whose line holds that text. */
 int archives_search(const struct call *call, const char *mention, record_handler *take,
                     void *context);
+
+/* Does the same with all options of a search. Its functions get `context`. */
+int archives_search_with(const struct call *call, struct archive_search *search,
+                         record_handler *take, void *context);
+
+/* Makes the call's operands count as archives, as archives_read() does. Call it once. */
+void archives_add_operands(struct call *call);
 
 /* Returns the paths that archives_search() reads, in an array that ends with NULL. `matches` starts
  * as {0}, and the caller passes it to globfree() after the last use of the array. */

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <sys/types.h>
 #include <time.h>
 
 #include "common/record/record_json.h"
@@ -54,25 +55,48 @@ struct record_reader {
     void *context;
 };
 
-/* Reads every .jsonl file below `paths`, except hidden ones. `paths` ends with NULL. */
+/* Reads every .jsonl file below `paths`, except hidden ones. `paths` ends with NULL. Long
+ * work shows its progress on stderr. */
 void archive_read_records(char *const paths[], const struct record_reader *reader);
 
 /* Options for reading. Each may be left 0. */
 struct archive_search {
     const char *mention; /* Lines without this text are not even parsed. */
-    const char *file;    /* This is set to the file of the record that is being taken. */
-    /* Reading is much faster with this. Then a record's applications, nodes and relabellings may be
-     * empty, although their counts are right, and so may its programs' ssdeep hashes, sketches and
-     * `was`. If `needs_whole` returns true for such a record, the reader gets the whole one. */
+    /* With this, reading is much faster. Then a record may have no `original`, and its ssdeep
+     * hashes, sketches, features and code profiles may be empty objects. It is valid only while it
+     * is being taken. If `needs_whole` returns true for such a record, the reader gets the whole
+     * one. */
     bool is_abridged;
     bool (*needs_whole)(void *context, const struct job_record *abridged);
     /* A reader that writes must tell a run with no record from one whose record it has not seen.
      * Before any record is taken, this gets the head of each record of a newer format. It gets NULL
      * for each file or directory that could not be read. */
     void (*note_unread_head)(void *context, const struct record_head *head);
+    bool is_quiet; /* The reader gets no complaints. This is for a second pass. */
+
+    /* With an index, the reader is spared the runs that have no record with one of these keys. It
+     * may get others too. See common/archive_index/search_keys.h. */
+    const uint64_t *keys;
+    size_t key_count;
+
+    /* The search sets the rest. The first three are about the record that is being taken. */
+    const char *file;
+    off_t offset;
+    uint64_t line_hash;
+    size_t spared_count; /* how many runs the keys have kept from the reader */
+    struct line_visit *visit;
 };
 void archive_search_records(char *const paths[], const struct record_reader *reader,
                             struct archive_search *search);
+
+/* Returns the line of the record that is being taken, borrowed. Returns NULL if it can no longer be
+ * read. Then the reader gets a complaint, and no more records of that file. */
+const char *archive_search_line(const struct archive_search *search);
+
+/* Reads the whole record that a search has found at this place. The file may have been rewritten
+ * since, so check that it is the same run. Call record_free() in either case. */
+int archive_read_record_at(const char *file, off_t offset, struct job_record *record,
+                           struct error *err);
 
 /* Calls `visit` with the path of each file that the two functions above would read. */
 void archive_visit_files(char *const paths[], void (*visit)(void *context, const char *path),

@@ -99,3 +99,83 @@ json_object *record_abridged(const char *line, const char *const names[])
     AUTO_FREE char *text = xrealloc(NULL, strlen(line) + 1, 1);
     return json_tokener_parse(abridge(line, names, text) ? text : line);
 }
+
+/* Each of the skip functions returns where the text goes on, or NULL. */
+
+static const char *skip_spaces(const char *at)
+{
+    while (*at == ' ')
+        at++;
+    return at;
+}
+
+static const char *skip_digits(const char *at)
+{
+    const char *first = at;
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at > first ? at : NULL;
+}
+
+static const char *skip_number(const char *first)
+{
+    enum { MAX_LENGTH = 32 };
+    const char *at = first + (*first == '-');
+    at = *at == '0' ? at + 1 : skip_digits(at);
+    if (at && *at == '.')
+        at = skip_digits(at + 1);
+    if (at && (*at == 'e' || *at == 'E'))
+        at = skip_digits(at + 1 + (at[1] == '-' || at[1] == '+'));
+    return at && at - first <= MAX_LENGTH ? at : NULL;
+}
+
+static const char *skip_string(const char *at)
+{
+    if (*at != '"')
+        return NULL;
+    for (at++; *(at += strcspn(at, "\"\\")) == '\\'; at += 2)
+        if (!at[1] || !strchr("\"\\/bfnrt", at[1]))
+            return NULL;
+    return *at ? at + 1 : NULL;
+}
+
+static const char *skip_value(const char *at, unsigned depth);
+
+static const char *skip_members(const char *at, unsigned depth)
+{
+    const char closing = *at == '{' ? '}' : ']';
+    at = skip_spaces(at + 1);
+    if (*at == closing)
+        return at + 1;
+    for (;; at = skip_spaces(at + 1)) {
+        if (closing == '}') {
+            at = skip_string(at);
+            if (!at || *at != ':')
+                return NULL;
+            at = skip_spaces(at + 1);
+        }
+        at = skip_value(at, depth + 1);
+        if (!at || *at != ',')
+            return at && *at == closing ? at + 1 : NULL;
+    }
+}
+
+static const char *skip_value(const char *at, unsigned depth)
+{
+    enum { MAX_DEPTH = JSON_TOKENER_DEFAULT_DEPTH / 2 };
+    static const char *const WORDS[] = {"null", "true", "false"};
+    if (*at == '{' || *at == '[')
+        return depth < MAX_DEPTH ? skip_members(at, depth) : NULL;
+    if (*at == '"')
+        return skip_string(at);
+    for (size_t i = 0; i < COUNT(WORDS); i++)
+        if (*at == WORDS[i][0] && strncmp(at, WORDS[i], strlen(WORDS[i])) == 0)
+            return at + strlen(WORDS[i]);
+    return skip_number(at);
+}
+
+bool line_is_plain_json(const char *line)
+{
+    const char *end = *line == '{' ? skip_value(line, 0) : NULL;
+    return end && !end[strspn(end, " \t\r\n")];
+}

@@ -13,3 +13,7 @@ bool record_parse_head(const char *line, struct record_head *head);
  * of objects. A list keeps its length. `names` ends with NULL. Returns NULL for a damaged line, but
  * in what is left out it checks only that quotes and brackets close. */
 json_object *record_abridged(const char *line, const char *const names[]);
+
+/* Returns true only for a line that json-c certainly parses, at a small part of the cost. It may
+ * return false for a sound line, if that is spelt in an unusual way. */
+bool line_is_plain_json(const char *line);

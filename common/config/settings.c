@@ -30,6 +30,7 @@ static const struct setting_key KEYS[] = {
     {KEY(helper_user, NAME)},
     {KEY(local_archive_mb, NUMBER), .min = 0.001, .max = 1e6},
     {KEY(archive_days, NUMBER), .min = 0, .max = 36500},
+    {KEY(index_dir, PATH)},
     {KEY(partitions, LIST)},
     {KEY(off_file, PATH)},
     {KEY(purposes_file, PATH)},

@@ -44,6 +44,7 @@ struct settings {
     char archive_group[NAME_SIZE];
     char worker_user[NAME_SIZE], helper_user[NAME_SIZE];
     double local_archive_mb, archive_days;
+    struct path index_dir; /* "" for the user's cache directory, or "none" */
     struct list partitions;
     struct path off_file, purposes_file, mask_key_file, corrections_file;
     double takeover_wait, recheck_wait, read_wait, spool_limit, database_rate;

@@ -13,7 +13,7 @@ root=$top/root
 packages=(
     linux-image-amd64 initramfs-tools systemd-sysv udev dbus procps psmisc iproute2 mount netbase
     nfs-kernel-server mariadb-server munge slurmd slurmctld slurmdbd slurm-client
-    libslurm-dev libfuzzy2 libelf1 libjson-c5 libinih1 libcsv3 libxxhash0 libseccomp2 libcap-ng0 libcurl4 libzip4
+    libslurm-dev libfuzzy2 libelf1 libjson-c5 libinih1 libcsv3 libxxhash0 libseccomp2 libcap-ng0 libcurl4 libzip4 libsqlite3-0
     libcapstone4 bats jq bwa strace python3-minimal
 )
 

@@ -10,7 +10,7 @@ top=$(realpath -m "${1:?usage: toolchain-el8.sh DIR}")
 env=$top/env
 sysroot=$env/x86_64-conda-linux-gnu/sysroot
 packages=(gcc_impl_linux-64=8.5 sysroot_linux-64=2.28 json-c=0.13 nettle=3.4 libcurl=7.61 elfutils=0.176
-    libseccomp=2.4 xxhash=0.8 libzip=1.5 cmocka=2.0.1)
+    libseccomp=2.4 xxhash=0.8 libzip=1.5 sqlite=3.26 cmocka=2.0.1)
 
 # conda-forge lacks it, and Debian's binary needs a newer glibc.
 build_libfuzzy() (

@@ -7,6 +7,8 @@ ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 BUILD=${BUILD:-$ROOT/build}
 export BUILD
 PATH=$BUILD/bin:$PATH:/usr/sbin
+# The index of the archive must not land in the real home directory.
+export XDG_CACHE_HOME=${BATS_FILE_TMPDIR:-${BATS_RUN_TMPDIR:-/nonexistent}}/cache
 
 # like TEXT PATTERN: the whole text matches the extended regular expression.
 like() {
