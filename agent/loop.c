@@ -68,7 +68,7 @@ static int milliseconds_until(double time)
 }
 
 /* Waits until `time`, or until one of `waits` is readable. The last of them is perf's. Returns
- * whether it has ended early for events alone. */
+ * whether it has ended early, and only for events or for a scan of /proc. */
 static bool wait_for_events(struct watcher *watcher, struct pollfd *waits, size_t count,
                             double time)
 {
@@ -78,9 +78,12 @@ static bool wait_for_events(struct watcher *watcher, struct pollfd *waits, size_
     if (listens)
         perf_set_wakeup(watcher->perf, true);
     /* One may have come just before the wake-up was set. */
-    bool has_events =
-        (listens && perf_has_events(watcher->perf)) ||
-        (poll(waits, count, milliseconds_until(time)) == 1 && waits[count - 1].revents);
+    bool has_events = listens && perf_has_events(watcher->perf);
+    if (!has_events) {
+        double scan_at = watcher_scan_due_at(watcher);
+        int ready = poll(waits, count, milliseconds_until(fmin(time, scan_at)));
+        has_events = ready == 0 ? scan_at < time : ready == 1 && waits[count - 1].revents;
+    }
     if (listens)
         perf_set_wakeup(watcher->perf, false);
     return has_events;
@@ -106,7 +109,7 @@ static void wait_until(struct agent *agent, double time)
     /* More events are likely to follow the last. They stand last, and are left to gather. So are
      * tasks that wait for nothing. */
     size_t deferred = stops_jobs(&agent->node->settings) ? 1 : 2;
-    for (bool gathers = watcher->had_news;; gathers = true) {
+    for (bool gathers = watcher->had_news;; gathers = watcher->perf) {
         if (gathers && poll(waits, COUNT(waits) - deferred,
                             milliseconds_until(fmin(time, monotonic_now() + MIN_ROUND_SECONDS))))
             return;
@@ -114,7 +117,8 @@ static void wait_until(struct agent *agent, double time)
             return;
         /* The events of other processes need no round. A task is no job's until it is received. */
         double now = monotonic_now();
-        if (poll(waits, COUNT(waits) - 1, 0) != 0 || watcher_take_events(watcher, now))
+        if ((watcher->perf && poll(waits, COUNT(waits) - 1, 0) != 0) ||
+            watcher_take_events(watcher, now))
             return;
     }
 }

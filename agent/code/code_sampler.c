@@ -60,6 +60,9 @@ static struct wishes collect_wishes(const struct code_sampler *sampler,
             wishes.begins_at = fmin(wishes.begins_at, now + wait);
             continue;
         }
+        /* A round for a tick is costly with many jobs, and finds nothing of one that sleeps. */
+        if (job->jobs_on_node > FEW_JOBS && TAILQ_EMPTY(&job->active))
+            age = INFINITY;
         double wish = sample_rate_of_job(interval, age, hashing_wants_samples(job, now));
         double busy_share = 1 - job->code.draw.idle_share;
         job->code.wish = sample_rate_of_ticks(interval, wish, busy_share);

@@ -42,6 +42,7 @@ struct use_meter {
     bool is_blocked, has_tcp_bytes;
     uint64_t tcp_bytes;
     double cpu_clocks;
+    uint64_t tcp_changes, memory_changes; /* The job's `changes` when these were last asked for. */
 };
 
 /* The state of agent/enforce/early_verdict.h. */
@@ -116,6 +117,9 @@ struct job_code {
     bool is_unsaved;
 };
 
+/* Each round looks at every job. So on a node with more jobs than this, they share their rounds. */
+enum { FEW_JOBS = 8 };
+
 struct job {
     TAILQ_ENTRY(job) link;
     uint32_t id;
@@ -124,6 +128,11 @@ struct job {
     double opened_at, ended_at; /* The agent first saw the entry, and saw its end, then. */
     /* These say when each step is next due, or are 0. */
     double save_tasks_at, checkpoint_at, audit_at, hand_over_at;
+    /* The last checkpoint's time, the next one's usual time, and `changes` at the last. */
+    struct {
+        double at, next_at;
+        uint64_t changes;
+    } saved;
     struct programs_file earlier; /* What an earlier agent has left in PROGRAMS_FILE. */
     bool earlier_is_unread; /* That file could not be read yet, and so must not be replaced. */
 
@@ -138,6 +147,9 @@ struct job {
     /* Those of them that each round must look at, in no order. The others are parked. */
     struct process_list active;
     struct sleepers sleepers;
+    /* This grows whenever one of them is found to have run. Who remembers it can skip work. */
+    uint64_t changes;
+    size_t jobs_on_node; /* The node had this many jobs when the round began. */
     struct job_programs programs;
     struct sampler sampler;
     struct suspension suspension;

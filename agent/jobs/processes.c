@@ -352,6 +352,7 @@ void process_activate(struct process *process)
 void process_wake(struct process *process)
 {
     process_activate(process);
+    process->job->changes++;
     process->job->sleepers.count -= process->is_asleep;
     process->is_asleep = false;
     process->facts = (struct process_facts){0};

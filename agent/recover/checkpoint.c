@@ -17,6 +17,10 @@ static const double TASK_SAVE_DELAY = 0.1;
 /* The pause between two checkpoints grows with the age of the job. */
 static const struct backoff PAUSES = {.shortest = 1, .longest = 300, .factor = 0.25};
 
+/* On a node with many jobs, those that only sleep get about one checkpoint in this time together.
+ */
+static const double PAUSE_PER_JOB = 3;
+
 enum { READ_TRIES = 3 };
 
 struct saved_process {
@@ -76,6 +80,19 @@ void checkpoint_write(const struct node *node, struct job *job, double now)
         replace_file_unsynced(path_of("%s/" PROCESSES_FILE, job_entry(job).text).text, saved,
                               count * sizeof *saved, 0600, &ignored);
     job->checkpoint_at = now + backoff_pause(PAUSES, now - job->opened_at);
+    job->saved.at = now;
+    job->saved.next_at = job->checkpoint_at;
+    job->saved.changes = job->changes;
+}
+
+/* Such a job would lose nothing but the knowledge that it has slept. */
+static double due_if_unchanged(const struct job *job)
+{
+    if (job->jobs_on_node <= FEW_JOBS || job->changes != job->saved.changes ||
+        job->checkpoint_at != job->saved.next_at || job->code.is_unsaved)
+        return 0;
+    double pause = PAUSE_PER_JOB * (double)(job->jobs_on_node - FEW_JOBS);
+    return job->saved.at + fmin(pause, PAUSES.longest);
 }
 
 static double poll_programs(const struct node *node, struct job *job, double now)
@@ -87,7 +104,9 @@ static double poll_programs(const struct node *node, struct job *job, double now
         job->checkpoint_at = now + PAUSES.shortest;
     /* A file without its verdict would be kept as unread. */
     bool is_open = job->programs.files.unexamined || job->programs.files.open_lookups;
-    double due = job->checkpoint_at + (is_open ? PAUSES.longest : 0);
+    job->changes += is_open || job->questions.asked.pid;
+    double due = fmax(job->checkpoint_at + (is_open ? PAUSES.longest : 0),
+                      is_idle ? 0 : due_if_unchanged(job));
     if (now < due)
         return due;
     checkpoint_write(node, job, now);

@@ -81,14 +81,15 @@ static bool only_starts_others(const struct process *process)
            category_starts_others(process->program->executable->result.classified.verdict.category);
 }
 
-/* Swapping, huge pages and other processes can change the memory of a sleeper. So the sleepers take
- * turns to be read in full, this many of the node's in each interval. */
-enum { SLEEPERS_READ = 32 };
+/* Swapping, huge pages and other processes can change the memory of a sleeper. So a node's sleepers
+ * are all read in full if they are few. Otherwise they take turns. */
+enum { MAX_ALWAYS_READ = 32, READ_IN_A_TURN = 8 };
 
 static void sample_process(struct sampler *sampler, struct process *process, bool works, double now)
 {
     struct process_readings *readings = &process->readings;
-    uint64_t turns = 1 + process->job->sleepers.on_node / SLEEPERS_READ;
+    size_t sleepers = process->job->sleepers.on_node;
+    uint64_t turns = sleepers <= MAX_ALWAYS_READ ? 1 : sleepers / READ_IN_A_TURN;
     bool is_known = process_is_unchanged(process, now) && process->facts.is_sampled;
     if (is_known && (process->number + sampler->taken) % turns != 0 &&
         sampler->taken >= sampler->reads_all_until) {
@@ -98,8 +99,12 @@ static void sample_process(struct sampler *sampler, struct process *process, boo
         memcpy(before, readings->gauges, sizeof before);
         sampler_read(sampler, process->pid, readings, works);
         /* What has changed one sleeper may have changed the others, also those already passed. */
-        if (is_known && memcmp(before, readings->gauges, sizeof before) != 0)
+        if (is_known && memcmp(before, readings->gauges, sizeof before) != 0) {
             sampler->reads_all_until = sampler->taken + 2;
+            process->job->changes++;
+        }
+        /* One that is not asleep may have run since its clock was read. */
+        process->job->changes += !is_known;
         process->facts = readings->is_read
                              ? (struct process_facts){.state = readings->state, .is_sampled = true}
                              : (struct process_facts){0};
@@ -153,6 +158,9 @@ static void pause_sampling(struct job *job, struct children *children)
     }
 }
 
+/* Many jobs move their samples, once, to the nearest of this many times in each interval. */
+static const double SHARED_BEATS = 4;
+
 double schedule_poll(struct job *job, const struct job_list *jobs, struct children *children,
                      const struct node *node, double now)
 {
@@ -176,6 +184,9 @@ double schedule_poll(struct job *job, const struct job_list *jobs, struct childr
         if (sampler->next > 0)
             start_probes(job, jobs, children, node, now);
         sample_processes(job, node, now);
+        double beat = sampler->interval / SHARED_BEATS;
+        if (job->jobs_on_node > FEW_JOBS)
+            sampler->next = round(sampler->next / beat) * beat;
     }
     /* A look that is due shortly before a sample waits for it. */
     if (sampler->next < job->suspension.due + 1)

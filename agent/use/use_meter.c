@@ -105,6 +105,9 @@ static double sum_of_cpu_clocks(const struct job *job, double now)
 static void add_tcp_traffic(struct job *job, double now)
 {
     struct use_meter *meter = &job->use;
+    if (meter->has_tcp_bytes && meter->tcp_changes == job->changes)
+        return;
+    meter->tcp_changes = job->changes;
     double clocks = sum_of_cpu_clocks(job, now);
     double most = MAX_TCP_BYTES_PER_CPU_SECOND * fmax(0, clocks - meter->cpu_clocks);
     meter->cpu_clocks = clocks;
@@ -168,7 +171,9 @@ void use_meter_add_sample(struct job *job, double now)
     double seconds = use->samples ? use->seconds - use->sampled_seconds : 0;
     use->samples++;
     use->sampled_seconds = use->seconds;
-    add_memory(use, gains, &job->cgroup);
+    if (meter->memory_changes != job->changes || use->samples == 1)
+        add_memory(use, gains, &job->cgroup);
+    meter->memory_changes = job->changes;
     /* These gains are the processes' whole past. */
     if (job->sampler.is_resumed)
         return;

@@ -16,12 +16,12 @@ enum { FORKED_WITHOUT_EXEC = 0x40 };
 static const double ADOPTABLE_SECONDS = 2;
 
 /* A fork takes its pid a while before the process can be found. */
-static const double FORK_SECONDS = 0.25;
+static const double FORK_SECONDS = 1;
 
 /* Beyond the first two, any pid may be new. The listing also finds a fork that took even longer,
  * and a process that has chosen its pid. */
 enum { MAX_NEW_PIDS = 2048 };
-static const double MAX_SCAN_PAUSE = 1, LISTING_PAUSE = 30;
+static const double MAX_SCAN_PAUSE = 1, LISTING_PAUSE = 60;
 
 struct foreign_process {
     pid_t pid;
@@ -171,6 +171,7 @@ static void add_new_pids(struct proc_scan *scan, pid_t first, pid_t last, double
     for (size_t i = 0; i < added; i++)
         scan->foreign[from + i] = new_candidate(first + (pid_t)i, 0, now);
     scan->count = count;
+    scan->has_young = true;
 }
 
 /* A thread has a directory in /proc too, but no clock that another process can read. */
@@ -233,10 +234,13 @@ static bool add_foreign_processes(struct proc_scan *scan, struct processes *proc
 {
     uint64_t added = processes->added;
     size_t kept = 0;
+    scan->has_young = false;
     for (struct foreign_process *at = scan->foreign; at < scan->foreign + scan->count; at++) {
         bool is_old = at->is_described && now > at->young_until;
-        if ((is_old && !with_old) || look_at(at, processes, jobs, now))
-            scan->foreign[kept++] = *at;
+        if ((!is_old || with_old) && !look_at(at, processes, jobs, now))
+            continue;
+        scan->has_young |= !is_old;
+        scan->foreign[kept++] = *at;
     }
     scan->count = kept;
     return processes->added > added;
@@ -249,6 +253,7 @@ static bool find_candidates(struct proc_scan *scan, const struct processes *proc
     bool is_unclear = !newest || !scan->newest_pid || news < 0 || news > MAX_NEW_PIDS ||
                       (news > 0 && (now > scan->scanned_at + MAX_SCAN_PAUSE || !scan->is_exact));
     bool must_list = is_unclear || (scan->is_behind && now >= scan->listed_at + LISTING_PAUSE);
+    scan->scanned_at = now;
     if (must_list && !list_processes(scan, processes, now))
         return false;
     if (must_list)
@@ -257,7 +262,6 @@ static bool find_candidates(struct proc_scan *scan, const struct processes *proc
         add_new_pids(scan, (pid_t)scan->newest_pid + 1, (pid_t)newest, now);
     scan->is_behind = news != 0 || (scan->is_behind && !must_list);
     scan->newest_pid = newest;
-    scan->scanned_at = now;
     return must_list;
 }
 
@@ -265,6 +269,8 @@ void proc_scan_find_processes(struct proc_scan *scan, struct processes *processe
                               const struct job_list *jobs, double now)
 {
     bool with_old = find_candidates(scan, processes, now);
+    if (!with_old && !scan->has_young && scan->tasks_added == processes->tasks_added)
+        return;
     do {
         with_old |= scan->tasks_added != processes->tasks_added;
         scan->tasks_added = processes->tasks_added;

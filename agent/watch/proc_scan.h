@@ -11,6 +11,7 @@ struct proc_scan {
      * sorted by their pids. */
     struct foreign_process *foreign;
     size_t count;
+    bool has_young;  /* Some of them are so new that each scan looks at them. */
     long newest_pid; /* The kernel had last given out this pid at the last scan. */
     bool is_exact;   /* That number can be trusted. */
     double scanned_at, listed_at;

@@ -262,40 +262,63 @@ static void note_loss(struct watcher *watcher)
         job->may_have_missed = true;
 }
 
-bool watcher_take_events(struct watcher *watcher, double now)
+static void drain_events(struct watcher *watcher, double now)
 {
     if (watcher->perf && !perf_drain(watcher->perf, now, on_event, watcher))
         note_loss(watcher);
+}
+
+static void scan(struct watcher *watcher, double now)
+{
+    uint64_t added = watcher->processes.added;
+    proc_scan_find_processes(&watcher->scan, &watcher->processes, watcher->jobs, now);
+    watcher->has_news |= watcher->processes.added > added;
+}
+
+double watcher_scan_due_at(const struct watcher *watcher)
+{
+    return watcher->follows_any && !watcher->perf ? watcher->scan.scanned_at + SCAN_INTERVAL
+                                                  : INFINITY;
+}
+
+bool watcher_take_events(struct watcher *watcher, double now)
+{
+    drain_events(watcher, now);
+    if (now >= watcher_scan_due_at(watcher))
+        scan(watcher, now);
     return watcher->has_news;
 }
 
 double watcher_poll(struct watcher *watcher, double now)
 {
-    watcher_take_events(watcher, now);
+    drain_events(watcher, now);
     if (watcher->perf && watcher->enabled_at > 0 && perf_follow_cpus(watcher->perf))
         note_loss(watcher);
-    watcher->had_news = watcher->has_news;
-    watcher->has_news = false;
     /* Under a flood that loses events in every round, walking in each would lose more. */
     bool catch_up = watcher->needs_scan && now >= watcher->caught_up_at + SCAN_INTERVAL,
          any = false;
-    size_t sleepers = 0;
+    size_t sleepers = 0, jobs = 0;
     struct job *job;
-    TAILQ_FOREACH (job, watcher->jobs, link)
+    TAILQ_FOREACH (job, watcher->jobs, link) {
         sleepers += job->sleepers.count;
+        jobs++;
+    }
     TAILQ_FOREACH (job, watcher->jobs, link) {
         job->sleepers.on_node = sleepers;
+        job->jobs_on_node = jobs;
         any |= !TAILQ_EMPTY(&job->processes) || job->cgroup.line[0];
         update_job(watcher, job, catch_up, now);
     }
     if (any && (catch_up || !watcher->perf))
-        proc_scan_find_processes(&watcher->scan, &watcher->processes, watcher->jobs, now);
+        scan(watcher, now);
     if (catch_up) {
         watcher->needs_scan = false;
         watcher->caught_up_at = now;
     }
     watcher->follows_any = any;
-    if (any && (watcher->needs_scan || !watcher->perf))
+    watcher->had_news = watcher->has_news;
+    watcher->has_news = false;
+    if (any && watcher->needs_scan)
         return now + SCAN_INTERVAL;
     return watcher->disable_at > 0 ? watcher->disable_at : INFINITY;
 }

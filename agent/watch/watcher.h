@@ -39,9 +39,12 @@ void watcher_add_task(struct watcher *watcher, struct job *job, struct received_
  * job has a process, or INFINITY. */
 double watcher_poll(struct watcher *watcher, double now);
 
-/* Takes in the events up to `now`, and returns whether they call for a round. They do not if they
- * were all of processes that belong to no job. The tasks that started before `now` must have been
- * added. */
+/* Without perf events, watcher_take_events() or watcher_poll() must be called by this time. */
+double watcher_scan_due_at(const struct watcher *watcher);
+
+/* Takes in the events up to `now`, or scans /proc if that is due, and returns whether they call for
+ * a round. They do not if they were all of processes that belong to no job. The tasks that started
+ * before `now` must have been added. */
 bool watcher_take_events(struct watcher *watcher, double now);
 
 /* Charges and removes what is left of the job's processes. */
