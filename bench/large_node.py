@@ -14,6 +14,8 @@ from cluster import Cluster, wait_until
 from common import BUILD, show
 
 SLEEPERS, JOBS, WINDOW = 4000, 100, 20
+JOBS_AT_ONCE = 20
+GATES = "start go stop leave"
 TARGET = "0.3%"
 SHARED_CPUS = "PartitionName=DEFAULT OverSubscribe=FORCE:16"
 
@@ -56,46 +58,64 @@ def measure(clusters: Clusters, what: str) -> None:
         show(f"{what}, {way}", f"{100 * share:.3f}% of a core", TARGET)
 
 
-def submit(clusters: Clusters, script: str, jobs: int = 1) -> None:
+def open_gate(clusters: Clusters, name: str) -> None:
+    """A job waits for a gate by opening its FIFO, which costs nothing."""
     for cluster in clusters.values():
-        (cluster.directory / "job.sh").write_text(f"#!/bin/bash\n{script}\nwait\n")
-        cluster.run(f"rm -f started.*; sbatch -Q -o /dev/null --array 1-{jobs} job.sh")
-    wait_until(lambda: all(len(list(each.directory.glob("started.*"))) == jobs for each in clusters.values()), 120)
+        cluster.run(f"exec {{{name}}}<>{name}")
+
+
+def wait_for_files(clusters: Clusters, pattern: str, count: int) -> None:
+    wait_until(lambda: all(len(list(each.directory.glob(pattern))) >= count for each in clusters.values()), 120, 0.1)
+
+
+def submit(clusters: Clusters, script: str, jobs: int = 1) -> None:
+    """Slurm reads all of /proc at a job's start and end. So the sleepers come after the one, and go before the other."""
+    for cluster in clusters.values():
+        (cluster.directory / "job.sh").write_text(
+            f"#!/bin/bash\n: >ready.$$; : <start\n{script}\n: <stop; kill $(jobs -p); wait; : >ended.$$; : <leave\n")
+        cluster.run(f"rm -f ready.* started.* ended.* {GATES}; mkfifo {GATES}")
+    for count in range(0, jobs, JOBS_AT_ONCE):
+        more = min(JOBS_AT_ONCE, jobs - count)
+        for cluster in clusters.values():
+            cluster.run(f"sbatch -Q -o /dev/null --array 1-{more} job.sh")
+        wait_for_files(clusters, "ready.*", count + more)
+    open_gate(clusters, "start")
+    wait_for_files(clusters, "started.*", jobs)
     time.sleep(SETTLING)
 
 
-def cancel(clusters: Clusters) -> None:
-    for cluster in clusters.values():
-        cluster.run("scancel --partition main")
+def finish(clusters: Clusters, jobs: int = 1) -> None:
+    open_gate(clusters, "stop")
+    wait_for_files(clusters, "ended.*", jobs)
+    open_gate(clusters, "leave")
     wait_until(lambda: all(cluster.is_labelled() for cluster in clusters.values()), 120)
 
 
 def one_job(clusters: Clusters) -> None:
     before, began = {way: cpu_seconds(cluster) for way, cluster in clusters.items()}, time.monotonic()
-    submit(clusters, f"{sleepers(SLEEPERS)}; read -r <go; for _ in 1 2 3 4; do nice -n 19 sha256sum /dev/zero & done")
+    submit(clusters, f"{sleepers(SLEEPERS)}; : <go; for _ in 1 2 3 4; do nice -n 19 sha256sum /dev/zero & done")
     for way, cluster in clusters.items():
         show(f"The start of a process and its first {SETTLING} s, {way}",
              f"{1e6 * (cpu_seconds(cluster) - before[way]) / SLEEPERS:.0f} us")
     measure(clusters, f"{SLEEPERS:,} sleepers in a young job")
     time.sleep(max(0, began + OLD_AGE - time.monotonic()))
     measure(clusters, f"  when it is {OLD_AGE} s old")
-    for cluster in clusters.values():
-        cluster.run("echo >go")
-    time.sleep(3)
+    open_gate(clusters, "go")
+    time.sleep(SETTLING / 2)
     measure(clusters, "  beside 4 busy processes")
-    cancel(clusters)
+    finish(clusters)
 
 
 def many_jobs(clusters: Clusters) -> None:
     submit(clusters, sleepers(SLEEPERS // JOBS), JOBS)
     measure(clusters, f"{SLEEPERS:,} sleepers in {JOBS} jobs")
-    cancel(clusters)
+    finish(clusters, JOBS)
 
 
 def threads(clusters: Clusters) -> None:
-    submit(clusters, f"/usr/bin/python3 -c '{THREADS}'")
+    submit(clusters, f"/usr/bin/python3 -c '{THREADS}' &")
     measure(clusters, f"{SLEEPERS:,} sleeping threads and one that wakes each second")
-    cancel(clusters)
+    finish(clusters)
 
 
 def outside(clusters: Clusters) -> None:
@@ -104,7 +124,6 @@ def outside(clusters: Clusters) -> None:
         cluster.run(f"({sleepers(SLEEPERS)}; while sleep 0.2; do :; done &) >/dev/null")
     submit(clusters, sleepers(1))
     measure(clusters, f"{SLEEPERS:,} sleepers outside the job, and 5 new processes a second")
-    cancel(clusters)
 
 
 CASES: list[Callable[[Clusters], None]] = [one_job, many_jobs, threads, outside]
@@ -126,7 +145,6 @@ def main() -> None:
                     for way in ("perf", "/proc")}
         clusters["/proc"].configure("watch = proc")
         for way, cluster in clusters.items():
-            cluster.run("mkfifo go")
             # An agent chooses its way of watching when it starts.
             cluster.run("! [ -s state/n1/run/agent.pid ] || pkill -P $(<state/n1/run/agent.pid); srun -Q true")
             started = cluster.run("grep 'agent started' state/n1/jobident.log | tail -n 1")

@@ -280,6 +280,53 @@ static void events_from_before_a_task_belong_to_the_pids_earlier_owner(void **st
     assert_charged(SOLVER, 1);
 }
 
+/* The job has no sample due, and thousands of other sleepers. */
+static struct process *parked_task(void)
+{
+    starts_task(SOLVER, 0);
+    job->suspension.due = INFINITY;
+    job->sleepers.count += 4000;
+    run_round_after(1);
+    followed(TASK)->interpreter.has_news = false;
+    run_round_after(1);
+    assert_true(followed(TASK)->is_parked);
+    return followed(TASK);
+}
+
+static void a_sleeper_that_wakes_is_charged_at_a_tick_or_else_within_six_seconds(void **state)
+{
+    struct process *task = parked_task();
+    kernels(TASK)->rate = 1;
+    run_round_after(1);
+    assert_charged(SOLVER, 0);
+    report((struct process_event){.kind = EVENT_SAMPLE, .pid = TASK});
+    run_round_after(0.25);
+    assert_charged(SOLVER, 1.25);
+
+    kernels(TASK)->rate = 0;
+    run_round_after(1);
+    assert_true(task->is_parked);
+    kernels(TASK)->rate = 0.5;
+    run_round_after(6);
+    assert_charged(SOLVER, 4.25);
+}
+
+static void only_the_events_of_a_job_call_for_a_round(void **state)
+{
+    struct process *task = parked_task();
+    forks(STRANGER, CHILD, 1);
+    execs(CHILD, TOOL);
+    exits(CHILD, true);
+    assert_false(watcher_take_events(&watcher, now));
+    assert_true(task->is_parked);
+    forks(TASK, CHILD, 1);
+    assert_true(watcher_take_events(&watcher, now));
+    assert_false(task->is_parked);
+    run_round_after(1);
+    events_were_lost = true;
+    assert_true(watcher_take_events(&watcher, now));
+}
+
 /* Returns a real child of this process that has become /bin/sleep. */
 static pid_t start_sleeper(void)
 {
@@ -379,6 +426,8 @@ int main(void)
         TEST(a_process_that_was_never_read_counts_as_busy_unless_it_started_others),
         TEST(a_stranger_that_gets_a_used_pid_is_not_charged),
         TEST(events_from_before_a_task_belong_to_the_pids_earlier_owner),
+        TEST(a_sleeper_that_wakes_is_charged_at_a_tick_or_else_within_six_seconds),
+        TEST(only_the_events_of_a_job_call_for_a_round),
         TEST(after_lost_events_the_processes_are_found_in_proc),
         TEST(any_history_is_followed_and_charged_exactly),
     };
