@@ -12,7 +12,7 @@ from common import show
 from scale import calls_so_far, listed
 
 JOBS = int(sys.argv[2]) if len(sys.argv) > 2 else 600
-PROCESSES = {"labeller and its children": "jobident-labell|jobident-summar", "slurmdbd": "slurmdbd",
+PROCESSES = {"labeller and its children": "^jobident-[ls]", "slurmdbd": "slurmdbd",
              "MariaDB": "mariadbd"}
 
 

@@ -1,5 +1,6 @@
 #include "common/privsep/frames.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -21,10 +22,18 @@ void privsep_message_free(struct privsep_message *message)
 
 int frame_send(int channel, enum frame_kind kind, const struct privsep_message *message, int passed)
 {
-    struct frame_header header = {kind, message->number, message->size};
-    if (TEMP_FAILURE_RETRY(channel_send(channel, &header, sizeof header, passed)) < 0)
+    /* A short frame goes in one piece, so that it wakes its reader only once. */
+    struct {
+        struct frame_header header;
+        char data[PATH_MAX];
+    } first;
+    size_t done = message->size < sizeof first.data ? message->size : sizeof first.data;
+    first.header = (struct frame_header){kind, message->number, message->size};
+    if (done)
+        memcpy(first.data, message->data, done);
+    if (TEMP_FAILURE_RETRY(channel_send(channel, &first, sizeof first.header + done, passed)) < 0)
         return -1;
-    for (size_t done = 0; done < message->size;) {
+    while (done < message->size) {
         ssize_t sent = TEMP_FAILURE_RETRY(
             send(channel, message->data + done, message->size - done, MSG_NOSIGNAL));
         if (sent < 0)

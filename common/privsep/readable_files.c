@@ -63,7 +63,7 @@ int readable_file_open(const struct readable_files *readable, const char *path,
         return -1;
     if (!is_named && !is_library(fd, &status))
         return refuse(path, err);
-    if (!realpath(path, real_path->text))
+    if (readable->omits_real_paths || !realpath(path, real_path->text))
         real_path->text[0] = '\0';
     return take_descriptor(&fd);
 }

@@ -20,6 +20,8 @@ struct readable_files {
      * search. */
     bool (*allows)(void *context, const char *path);
     void *context;
+    /* The child needs no real paths, which cost a system call for each directory. It gets "". */
+    bool omits_real_paths;
 };
 
 /* Returns a read-only descriptor of a regular file or of the allowed directory, and sets

@@ -39,11 +39,13 @@
 #define TO_ARCHIVE (TO_LABEL | CAPABILITY(CAP_DAC_OVERRIDE) | CAPABILITY(CAP_FOWNER))
 
 static const double IDLE_WAIT = 10;
-/* Jobs that end within this time after a pass share the next pass. It grows with the time for which
- * jobs have kept coming, but a summary is still acknowledged before it is sent again. */
-static const struct backoff GATHERING = {.shortest = 0.2, .longest = 0.8, .factor = 0.2};
+/* While jobs keep coming, those that end within this time share a pass. It grows with the time for
+ * which they have come, but a summary is still acknowledged before it is sent again. */
+static const struct backoff GATHERING = {.longest = 0.8, .factor = 0.25};
 /* After so many seconds without an arrival, jobs no longer count as coming. */
 static const double LULL = 2;
+/* Arrivals cause no pass sooner than this after the last one. */
+static const double PASS_INTERVAL = 0.2;
 /* If Slurm, a file system or the summariser hangs for so many seconds, the alarm ends the labeller.
  * The agent then starts a new one. */
 enum { MAX_PASS = 600 };
@@ -53,7 +55,8 @@ struct labeller {
     struct metric_fetches fetches;
     struct pending_runs pending;
     struct slurmdbd_pacing slurmdbd;
-    double lost_runs_due, rechecks_paused_until; /* These are monotonic times. */
+    /* These are monotonic times. */
+    double lost_runs_due, rechecks_paused_until, coming_since, last_arrival;
 };
 
 static bool spool_has_work(const struct node *node)
@@ -82,7 +85,9 @@ static double run_round(struct labeller *labeller, const struct node *node)
     bool has_called = slurmdbd->accounting.calls > 0;
     slurmdbd_end_round(slurmdbd, &node->settings, next);
     /* A summary may have been passed on, which the next pass sends. */
-    return has_called ? 0 : fmin(next, labeller->lost_runs_due - now);
+    if (has_called && count_directory(spool_path(node, OUTBOX, "").text))
+        return 0;
+    return fmin(next, labeller->lost_runs_due - now);
 }
 
 /* Visits each stage once. Returns the seconds until the next pass is due, or INFINITY. */
@@ -99,14 +104,28 @@ static double run_pass(struct labeller *labeller, struct node *node)
     return next;
 }
 
-/* Waits up to `seconds` for an event of the inotify descriptor. Returns whether there was any. */
+/* Waits up to `seconds` for an event of the inotify descriptor. Returns whether there is any. */
 static bool await_arrival(int arrivals, double seconds)
 {
-    if (poll(&(struct pollfd){arrivals, POLLIN, 0}, 1, (int)ceil(1000 * seconds)) == 0)
-        return false;
+    return poll(&(struct pollfd){arrivals, POLLIN, 0}, 1, (int)ceil(1000 * seconds)) != 0;
+}
+
+static void forget_arrivals(int arrivals)
+{
     for (char events[4096]; read(arrivals, events, sizeof events) > 0;)
         continue;
-    return true;
+}
+
+/* Call this at an arrival. It sleeps while more may come, but not beyond the time `due`. */
+static void gather(struct labeller *labeller, double last_pass, double due)
+{
+    double now = monotonic_now();
+    if (now > labeller->last_arrival + LULL)
+        labeller->coming_since = now;
+    double until = fmax(last_pass + PASS_INTERVAL,
+                        now + backoff_pause(GATHERING, now - labeller->coming_since));
+    usleep((useconds_t)(1e6 * fmax(0, fmin(until, due) - now)));
+    labeller->last_arrival = monotonic_now();
 }
 
 static int label_jobs(struct node *node)
@@ -123,18 +142,13 @@ static int label_jobs(struct node *node)
     signal(SIGPIPE, SIG_IGN);
 
     static struct labeller labeller;
-    double coming_since = monotonic_now(), last_arrival = coming_since;
     while (!state_is_exposed(node)) {
-        double wait = fmax(run_pass(&labeller, node), 0);
-        double gathering = fmin(wait, backoff_pause(GATHERING, last_arrival - coming_since));
-        usleep((useconds_t)(1e6 * gathering));
-        if (await_arrival(arrivals, isinf(wait) ? IDLE_WAIT : fmin(wait - gathering, MAX_PASS))) {
-            double now = monotonic_now();
-            coming_since = now > last_arrival + LULL ? now : coming_since;
-            last_arrival = now;
-        } else if (isinf(wait) && !peer_send_is_busy()) {
+        forget_arrivals(arrivals);
+        double wait = fmax(run_pass(&labeller, node), 0), now = monotonic_now();
+        if (await_arrival(arrivals, isinf(wait) ? IDLE_WAIT : fmin(wait, MAX_PASS)))
+            gather(&labeller, now, now + wait);
+        else if (isinf(wait) && !peer_send_is_busy())
             break;
-        }
     }
     summariser_stop(&labeller.summariser);
     accounting_close(&labeller.slurmdbd.accounting);
@@ -149,6 +163,7 @@ static int archive_records(struct node *node)
     bool stays = inotify_add_watch(arrivals, queue.text, IN_MOVED_TO) >= 0 &&
                  count_directory(queue.text) > 0;
     do {
+        forget_arrivals(arrivals);
         if (!queue_work(node, RECORDS, archiver_take_queued))
             return EXIT_WORK_LEFT;
     } while (stays && await_arrival(arrivals, IDLE_WAIT) && !state_is_exposed(node));

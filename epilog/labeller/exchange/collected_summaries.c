@@ -76,6 +76,10 @@ void collected_summaries_retire(const struct collected_summaries *summaries, boo
         else if (summaries->items[i].is_new)
             rename(path, path_of("%.*s" COLLECTED_USED, stem_length, path).text);
     }
+    /* This fails while another run of the job has summaries. */
+    const char *first = summaries->count && !keeps_files ? summaries->items[0].path : NULL;
+    if (first)
+        rmdir(path_of("%.*s", (int)(base_name(first) - first), first).text);
 }
 
 /* The time of the file alone would mislead after a step of the clock. */

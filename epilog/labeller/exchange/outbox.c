@@ -48,6 +48,8 @@ enum file_state outbox_find_own(const struct node *node, const struct summary_he
                                   collected_summary_path(node, summary, COLLECTED_NEW),
                                   collected_summary_path(node, summary, COLLECTED_USED)};
     for (size_t i = 0; i < COUNT(places); i++) {
+        if (file_is_missing(places[i].text))
+            continue;
         AUTO(summary_head_free) struct summary_head stored;
         enum file_state state = summary_load(places[i].text, &stored, err);
         if (must_be_kept(state) || strcmp(stored.node, node->name) == 0)

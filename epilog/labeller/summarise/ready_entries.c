@@ -4,9 +4,23 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/base/alloc.h"
 #include "common/spool/log.h"
+#include "epilog/labeller/disk_work.h"
 #include "epilog/labeller/exchange/outbox.h"
 #include "epilog/labeller/summarise/summariser_calls.h"
+
+/* So many summaries are made before they are stored together. */
+enum { GROUP_SIZE = 48 };
+
+/* The summary borrows its texts from the entry and the origin. */
+struct summarised_entry {
+    const struct node *node;
+    struct ready_entry entry;
+    struct origin origin;
+    struct summary_head summary; /* It has no original if there is nothing to store. */
+    double wait;                 /* The seconds until the entry needs another try, or INFINITY. */
+};
 
 static void entry_free(struct ready_entry *entry)
 {
@@ -70,17 +84,19 @@ static void finish_removals(const struct node *node)
         remove_tree(hidden.gl_pathv[i]);
 }
 
-/* Returns the seconds until the entry needs another call, or INFINITY. */
+/* Returns the seconds until the entry needs another try, or INFINITY. */
 static double summarise_entry(struct summariser *summariser, struct metric_fetches *fetches,
-                              const struct node *node, struct ready_entry *entry)
+                              struct summarised_entry *item)
 {
+    const struct node *node = item->node;
+    struct ready_entry *entry = &item->entry;
+    struct summary_head *summary = &item->summary;
     struct entry_name run = spool_parse_name(entry->name);
-    AUTO(summary_head_free)
-    struct summary_head summary = {
+    *summary = (struct summary_head){
         .format = SPOOL_FORMAT, .job = run.job, .ended = run.ended, .node = node->name};
     struct error err;
     /* An upgrade kills the labeller, and the first release removed an entry under its own name. */
-    enum file_state state = outbox_find_own(node, &summary, &err);
+    enum file_state state = outbox_find_own(node, summary, &err);
     if (state == FILE_SOUND)
         return remove_entry(node, entry->name);
     if (!must_be_kept(state))
@@ -95,19 +111,31 @@ static double summarise_entry(struct summariser *summariser, struct metric_fetch
     if (must_be_kept(state))
         return spool_report(node, state, &err);
 
-    struct origin origin = origin_from_text(entry->origin);
-    set_place(&summary, &origin, entry->place);
+    item->origin = origin_from_text(entry->origin);
+    set_place(summary, &item->origin, entry->place);
     /* This time chooses among the runs of a requeued job, so it must not be the summariser's.
      * PROGRAMS_FILE has it under the same key as a summary. */
     AUTO(summary_head_free) struct summary_head seen = summary_head_from_json(entry->programs);
-    summary.first_task = seen.first_task;
-    int result = summariser_summarise(summariser, node, entry, &summary, &err);
-    summary.summarised_after = summary_age(&summary);
-    if (result == 0)
-        result = outbox_add(node, &summary, &err);
+    summary->first_task = seen.first_task;
+    int result = summariser_summarise(summariser, node, entry, summary, &err);
+    summary->summarised_after = summary_age(summary);
     if (result < 0)
         log_problem(node, "%s; labels wait in the spool", err.text);
-    return result == 0 ? remove_entry(node, entry->name) : SPOOL_RETRY_SECONDS;
+    return result == 0 ? INFINITY : SPOOL_RETRY_SECONDS;
+}
+
+static void store_summary(void *group, size_t index)
+{
+    struct summarised_entry *item = (struct summarised_entry *)group + index;
+    struct error err;
+    if (!item->summary.original)
+        return;
+    if (outbox_add(item->node, &item->summary, &err) == 0) {
+        item->wait = remove_entry(item->node, item->entry.name);
+        return;
+    }
+    log_problem(item->node, "%s; labels wait in the spool", err.text);
+    item->wait = SPOOL_RETRY_SECONDS;
 }
 
 double ready_entries_poll(struct summariser *summariser, struct metric_fetches *fetches,
@@ -117,10 +145,21 @@ double ready_entries_poll(struct summariser *summariser, struct metric_fetches *
     finish_removals(node);
     AUTO(listing_free) struct listing ready = spool_list(node, READY);
     double wait = spool_report_listing(node, READY, &ready);
-    for (size_t i = 0; i < ready.count; i++) {
-        AUTO(entry_free)
-        struct ready_entry entry = {ready.entries[i]->d_name, .has_bad_setting = has_bad_setting};
-        wait = fmin(wait, summarise_entry(summariser, fetches, node, &entry));
+    for (size_t first = 0; first < ready.count; first += GROUP_SIZE) {
+        size_t count = ready.count - first < GROUP_SIZE ? ready.count - first : GROUP_SIZE;
+        AUTO_FREE struct summarised_entry *group = xcalloc(count, sizeof *group);
+        for (size_t i = 0; i < count; i++) {
+            group[i].node = node;
+            group[i].entry = (struct ready_entry){ready.entries[first + i]->d_name,
+                                                  .has_bad_setting = has_bad_setting};
+            group[i].wait = summarise_entry(summariser, fetches, &group[i]);
+        }
+        disk_work_for(count, store_summary, group);
+        for (size_t i = 0; i < count; i++) {
+            wait = fmin(wait, group[i].wait);
+            summary_head_free(&group[i].summary);
+            entry_free(&group[i].entry);
+        }
     }
     return wait;
 }

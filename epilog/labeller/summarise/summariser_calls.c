@@ -49,7 +49,7 @@ static int ask_about_entry(struct summariser *summariser, const struct node *nod
     struct path gpus = path_of("%s/" GPU_SERIES_FILE, request->entry.text);
     char *paths[] = {origin.text,      gpus.text,           code.text, shared.text,
                      suspensions.text, request->model.text, NULL};
-    struct readable_files readable = {.paths = paths};
+    struct readable_files readable = {.paths = paths, .omits_real_paths = true};
     if (settings->metric_source == SOURCE_SAMPLER)
         readable.directory = request->entry.text;
     else if (settings->metric_source == SOURCE_LDMS && request->kind == REQUEST_MEASURE)

@@ -43,8 +43,12 @@ void recheck_schedule(const struct node *node, const struct job_row *row,
                               .text = ours->text};
     AUTO_JSON json_object *json = json_struct_write(&RECHECK_JSON, &recheck);
     const char *line = json_line(json);
-    struct path path =
-        spool_path(node, RECHECKS, path_of("%u-%.0f", row->job, wall_now() * 1000).text);
+    /* Two runs of one job may be written in the same millisecond. */
+    struct path path;
+    long long milliseconds = (long long)(wall_now() * 1000);
+    do
+        path = spool_path(node, RECHECKS, path_of("%u-%lld", row->job, milliseconds++).text);
+    while (access(path.text, F_OK) == 0);
     struct error err;
     if (replace_file_unsynced(path.text, line, strlen(line), 0600, &err) < 0)
         log_problem(node, "%s", err.text);

@@ -9,6 +9,7 @@
 #include "common/comment/run_comment.h"
 #include "common/slurm/comment_writes.h"
 #include "common/spool/log.h"
+#include "epilog/labeller/disk_work.h"
 #include "epilog/labeller/exchange/outbox.h"
 #include "epilog/labeller/summarise/summariser_calls.h"
 #include "epilog/labeller/write/archiver.h"
@@ -61,7 +62,7 @@ struct batched_run {
     struct collected_summaries summaries; /* It owns only the array. */
     struct write_progress *progress;
     struct merged_run merged;
-    bool is_complete, is_archived;
+    bool is_complete, is_archived, is_finished;
     struct comment_change change;
 };
 
@@ -141,7 +142,7 @@ static void archive_records(const struct node *node, const struct run_batch *bat
 }
 
 /* Call this once the run's comment is as it should be. */
-static void finish_run(const struct node *node, const struct batched_run *run)
+static void finish_run(const struct node *node, struct batched_run *run)
 {
     const struct summariser_reply *labels = &run->merged.labels;
     struct error err;
@@ -155,7 +156,14 @@ static void finish_run(const struct node *node, const struct batched_run *run)
         return;
     log_label(node, run->row->job, labels);
     recheck_schedule(node, run->row, &labels->comment);
-    collected_summaries_retire(&run->summaries, !run->is_complete);
+    run->is_finished = true;
+}
+
+static void retire_summaries(void *runs, size_t index)
+{
+    const struct batched_run *run = (struct batched_run *)runs + index;
+    if (run->is_finished)
+        collected_summaries_retire(&run->summaries, !run->is_complete);
 }
 
 void run_batch_write(struct run_batch *batch, const struct writer *writer)
@@ -179,6 +187,9 @@ void run_batch_write(struct run_batch *batch, const struct writer *writer)
             log_problem(node, "%s", write->err.text);
         else
             finish_run(node, run);
+    }
+    disk_work_for(batch->count, retire_summaries, batch->runs);
+    for (struct batched_run *run = batch->runs; run < batch->runs + batch->count; run++) {
         comment_change_free(&run->change);
         merged_run_free(&run->merged);
         free(run->summaries.items);

@@ -20,12 +20,13 @@ enum { JOB = 7, UID = 5 };
 static struct node node = {.name = "n2", .settings.comment_field = FIELD_ADMIN};
 static json_object *order;
 
-/* libFuzzer's own thread is older than the spool. */
-STAND_IN(pthread_detach);
-REAL(pthread_detach);
-int stand_in_pthread_detach(pthread_t thread)
+/* A sender then does its work at once. libFuzzer's own thread is older than the spool. */
+STAND_IN(pthread_create);
+REAL(pthread_create);
+int stand_in_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                            void *(*work)(void *), void *context)
 {
-    return node.state_dir.text[0] ? pthread_join(thread, NULL) : real_pthread_detach(thread);
+    return node.state_dir.text[0] ? EAGAIN : real_pthread_create(thread, attributes, work, context);
 }
 
 STAND_IN(forward_to_nodes);
