@@ -171,7 +171,7 @@ static void add_new_pids(struct proc_scan *scan, pid_t first, pid_t last, double
     for (size_t i = 0; i < added; i++)
         scan->foreign[from + i] = new_candidate(first + (pid_t)i, 0, now);
     scan->count = count;
-    scan->has_young = true;
+    scan->first_young = scan->first_young && scan->first_young < first ? scan->first_young : first;
 }
 
 /* A thread has a directory in /proc too, but no clock that another process can read. */
@@ -233,13 +233,15 @@ static bool add_foreign_processes(struct proc_scan *scan, struct processes *proc
                                   const struct job_list *jobs, bool with_old, double now)
 {
     uint64_t added = processes->added;
-    size_t kept = 0;
-    scan->has_young = false;
-    for (struct foreign_process *at = scan->foreign; at < scan->foreign + scan->count; at++) {
+    size_t kept = with_old ? 0 : place_of(scan, scan->first_young);
+    scan->first_young = 0;
+    for (struct foreign_process *at = scan->foreign + kept; at < scan->foreign + scan->count;
+         at++) {
         bool is_old = at->is_described && now > at->young_until;
         if ((!is_old || with_old) && !look_at(at, processes, jobs, now))
             continue;
-        scan->has_young |= !is_old;
+        if (!is_old && !scan->first_young)
+            scan->first_young = at->pid;
         scan->foreign[kept++] = *at;
     }
     scan->count = kept;
@@ -269,7 +271,7 @@ void proc_scan_find_processes(struct proc_scan *scan, struct processes *processe
                               const struct job_list *jobs, double now)
 {
     bool with_old = find_candidates(scan, processes, now);
-    if (!with_old && !scan->has_young && scan->tasks_added == processes->tasks_added)
+    if (!with_old && !scan->first_young && scan->tasks_added == processes->tasks_added)
         return;
     do {
         with_old |= scan->tasks_added != processes->tasks_added;

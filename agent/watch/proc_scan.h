@@ -11,9 +11,9 @@ struct proc_scan {
      * sorted by their pids. */
     struct foreign_process *foreign;
     size_t count;
-    bool has_young;  /* Some of them are so new that each scan looks at them. */
-    long newest_pid; /* The kernel had last given out this pid at the last scan. */
-    bool is_exact;   /* That number can be trusted. */
+    pid_t first_young; /* The lowest that is so new that each scan looks at it, or 0. */
+    long newest_pid;   /* The kernel had last given out this pid at the last scan. */
+    bool is_exact;     /* That number can be trusted. */
     double scanned_at, listed_at;
     bool is_behind;       /* There have been new pids since /proc was last listed. */
     uint64_t tasks_added; /* That member of the processes, at the last scan. */
