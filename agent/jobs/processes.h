@@ -37,9 +37,10 @@ struct interpreter_state {
 
 /* What has been found out about a process since its clock last moved. */
 struct process_facts {
-    char state;      /* Its letter in /proc/PID/stat, or 0. */
-    bool is_sampled; /* Its `readings` are up to date. */
-    bool only_waits; /* None of its threads was blocked. */
+    char state;        /* Its letter in /proc/PID/stat, or 0. */
+    bool is_sampled;   /* Its `readings` are up to date. */
+    bool only_waits;   /* None of its threads was blocked. */
+    bool is_inspected; /* Its executable and its libraries have been looked up in /proc. */
 };
 
 struct process {

@@ -105,9 +105,9 @@ static void sample_process(struct sampler *sampler, struct process *process, boo
         }
         /* One that is not asleep may have run since its clock was read. */
         process->job->changes += !is_known;
-        process->facts = readings->is_read
-                             ? (struct process_facts){.state = readings->state, .is_sampled = true}
-                             : (struct process_facts){0};
+        process->facts.is_sampled = readings->is_read;
+        process->facts.state = (char)(readings->is_read ? readings->state : 0);
+        process->facts.only_waits = false;
     }
     if (process->is_asleep && turns > 1)
         readings_close(readings);

@@ -130,6 +130,7 @@ static void look_closer(struct job *job, double now)
     double pause = meter->is_blocked ? 0
                                      : PAUSE_PER_THREAD * job->sampler.interval *
                                            (double)(MAX_THREADS - threads_left);
+    pause = fmin(pause, CLOSER_LOOKS.longest);
     meter->closer_look_at = now + fmax(pause, backoff_pause(CLOSER_LOOKS, use->task_seconds));
     add_tcp_traffic(job, now);
 }

@@ -210,9 +210,14 @@ static void update_process(struct watcher *watcher, struct process *process, boo
     bool sleeps_on = was_asleep && process_sleeps_on(process, now);
     is_due |= was_asleep;
     bool was_skipped = !process->program && !process->awaits_executable;
-    if ((!sleeps_on && (catch_up || (is_due && !watcher->perf))) ||
-        (is_due && was_skipped && process_is_busy(process)))
+    /* The loss of its last events may come to light only after it has fallen asleep. */
+    if ((catch_up && !(sleeps_on && process->facts.is_inspected)) ||
+        (is_due && !watcher->perf && !sleeps_on) ||
+        (is_due && was_skipped && process_is_busy(process))) {
+        process_activate(process);
         proc_scan_inspect(&watcher->processes, process, now);
+        process->facts.is_inspected = true;
+    }
     if (is_due && !process_is_unchanged(process, now))
         process_read_clock(process, now);
     if (is_due)
@@ -220,13 +225,14 @@ static void update_process(struct watcher *watcher, struct process *process, boo
 }
 
 /* Reads all sleepers, or else the parked ones that are due. */
-static void update_sleepers(struct watcher *watcher, struct job *job, bool all, double now)
+static void update_sleepers(struct watcher *watcher, struct job *job, bool all, bool catch_up,
+                            double now)
 {
     job->sleepers.due = INFINITY;
     struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job) {
         if (all ? process->is_asleep : process->is_parked && now >= process_due_at(process))
-            update_process(watcher, process, true, false, now);
+            update_process(watcher, process, true, catch_up, now);
         if (process->is_parked)
             job->sleepers.due = fmin(job->sleepers.due, process_due_at(process));
     }
@@ -237,7 +243,7 @@ static void update_job(struct watcher *watcher, struct job *job, bool catch_up, 
     /* No sample is due before the next look for a suspension. */
     bool reads_all = catch_up || now >= job->suspension.due;
     if (reads_all ? job->sleepers.count > 0 : job->sleepers.parked && now >= job->sleepers.due)
-        update_sleepers(watcher, job, reads_all, now);
+        update_sleepers(watcher, job, reads_all, catch_up, now);
     struct process *process, *next;
     TAILQ_FOREACH (process, &job->active, in_active) {
         bool is_due = now >= process_due_at(process);

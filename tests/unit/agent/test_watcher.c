@@ -12,6 +12,7 @@
 
 #include "agent/watch/watcher.h"
 #include "common/base/clock.h"
+#include "common/os/procfs.h"
 
 enum { FIRST_PID = 5000000, PIDS = 12, FILES = 6, MAX_EVENTS = 16 };
 enum { TASK = FIRST_PID, CHILD, STRANGER = FIRST_PID + PIDS - 1 };
@@ -369,6 +370,31 @@ static void after_lost_events_the_processes_are_found_in_proc(void **state)
     assert_null(followed(sleeper));
 }
 
+static void
+an_exec_is_found_even_if_its_loss_is_reported_after_the_process_fell_asleep(void **state)
+{
+    pid_t sleeper = start_sleeper();
+    announce_task(sleeper);
+    report((struct process_event){.kind = EVENT_EXEC, .pid = sleeper});
+    maps(sleeper, SHELL);
+    for (uint64_t fields[PROC_FIELDS] = {0};
+         fields[PROC_STATE] != 'S' || !followed(sleeper)->is_asleep; usleep(10000)) {
+        assert_true(proc_stat_of(sleeper, fields));
+        run_round_after(5);
+    }
+    uint64_t before = followed(sleeper)->program->executable->id.inode;
+    events_were_lost = true;
+    run_round_after(1);
+    uint64_t after = followed(sleeper)->program->executable->id.inode;
+    kill(sleeper, SIGKILL);
+    waitpid(sleeper, NULL, 0);
+
+    struct stat status;
+    assert_int_equal(stat("/bin/sleep", &status), 0);
+    assert_int_equal(before, SHELL);
+    assert_int_equal(after, status.st_ino);
+}
+
 static void take_random_step(struct random *random)
 {
     pid_t pid = FIRST_PID + (pid_t)random_below(random, PIDS),
@@ -429,6 +455,7 @@ int main(void)
         TEST(a_sleeper_that_wakes_is_charged_at_a_tick_or_else_within_six_seconds),
         TEST(only_the_events_of_a_job_call_for_a_round),
         TEST(after_lost_events_the_processes_are_found_in_proc),
+        TEST(an_exec_is_found_even_if_its_loss_is_reported_after_the_process_fell_asleep),
         TEST(any_history_is_followed_and_charged_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
