@@ -25,6 +25,7 @@ objects_in = $(call objects,$(foreach dir,$(1),$(dir)/*.c $(dir)/*/*.c $(dir)/*/
 common = $(patsubst %,$(BUILD)/obj/common/%.a,$(1))
 LIBEXEC := $(BUILD)/libexec/jobident
 PLUGIN := $(BUILD)/lib/jobident/jobident.so
+NO_PROLOG_PLUGIN := $(BUILD)/lib/jobident/jobident-no-prolog.so
 COMMANDS := $(BUILD)/bin/jobident $(BUILD)/bin/jobident-test-miner
 HELPERS :=
 # The programs that Slurm or the agent starts, and that keep uid 0.
@@ -48,7 +49,7 @@ ANNOUNCE = $(eval ANNOUNCE :=)@echo "Building jobident in $(BUILD)"
 all:
 include $(shell find $(SOURCE_DIRS) -name link.mk)
 
-all: $(COMMANDS) $(PLUGIN) $(HELPERS) $(MODELS) $(DATA) $(JOINED) $(PROFILES) $(MANUAL)/man1/jobident.1
+all: $(COMMANDS) $(PLUGIN) $(NO_PROLOG_PLUGIN) $(HELPERS) $(MODELS) $(DATA) $(JOINED) $(PROFILES) $(MANUAL)/man1/jobident.1
 
 $(BUILD)/build_options.h: FORCE
 	@mkdir -p $(@D)
@@ -71,7 +72,7 @@ $(COMMANDS) $(HELPERS):
 	@mkdir -p $(@D)
 	$(Q)$(LINK) $^ $(LIBS)
 
-$(PLUGIN): spank/exports.map
+$(PLUGIN) $(NO_PROLOG_PLUGIN): spank/exports.map
 	@mkdir -p $(@D)
 	$(Q)$(LINK) -shared -Wl,--version-script=spank/exports.map $(filter-out %.map,$^) $(LIBS)
 
@@ -108,7 +109,7 @@ install: all
 	$(call put,644,share/jobident,$(MODELS) $(DATA) $(JOINED))
 	$(call put,644,share/jobident/profiles,$(PROFILES))
 	$(call put,755,libexec/jobident,$(HELPERS))
-	$(call put,755,lib/jobident,$(PLUGIN))
+	$(call put,755,lib/jobident,$(PLUGIN) $(NO_PROLOG_PLUGIN))
 	$(call put,755,bin,$(COMMANDS))
 	install -D -m 644 -t '$(TOP)/share/doc/jobident' README.md LICENSE $(wildcard docs/*.*)
 	install -D -m 644 -t '$(TOP)/share/man/man1' $(MANUAL)/man1/*

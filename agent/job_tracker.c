@@ -21,6 +21,9 @@
  * its last code samples. */
 static const double VERDICT_WAIT = 90, RESOLVER_WAIT = 10, DECODER_WAIT = 2;
 
+/* A job that is younger than this leaves too little memory behind to be worth giving back. */
+static const double TRIM_AGE = 1;
+
 static void drop_job(struct job_tracker *tracker, struct job *job)
 {
     watcher_end_job(&tracker->watcher, job, monotonic_now());
@@ -30,23 +33,35 @@ static void drop_job(struct job_tracker *tracker, struct job *job)
     children_disown(tracker->children, job);
     tracker->skipped += job->programs.files.skipped + job->programs.files.unexamined;
     TAILQ_REMOVE(&tracker->jobs, job, link);
+    bool is_old = monotonic_now() > job->opened_at + TRIM_AGE;
     job_destroy(job);
-    if (TAILQ_EMPTY(&tracker->jobs))
+    if (is_old && TAILQ_EMPTY(&tracker->jobs))
         malloc_trim(0);
+}
+
+static struct job *find_job(const struct job_tracker *tracker, uint32_t id, ino_t entry)
+{
+    struct job *job;
+    TAILQ_FOREACH (job, &tracker->jobs, link)
+        if (job->id == id && job->entry == entry)
+            return job;
+    return NULL;
 }
 
 static struct job *job_of_entry(struct job_tracker *tracker, enum stage stage,
                                 const struct dirent *entry)
 {
     uint32_t id = spool_parse_name(entry->d_name).job;
+    /* On most file systems the listing has the inode, which saves a call for each running job. */
+    struct job *job = find_job(tracker, id, entry->d_ino);
     struct stat status;
-    if (!id || stat(spool_path(tracker->node, stage, entry->d_name).text, &status) < 0)
-        return NULL;
-    struct job *job;
-    TAILQ_FOREACH (job, &tracker->jobs, link)
-        if (job->id == id && job->entry == status.st_ino)
-            return job;
-    settings_reload_in_time(tracker->node);
+    if (job || !id || stat(spool_path(tracker->node, stage, entry->d_name).text, &status) < 0)
+        return job;
+    job = find_job(tracker, id, status.st_ino);
+    if (job)
+        return job;
+    if (!tracker->has_fresh_settings)
+        settings_reload_in_time(tracker->node);
     job = job_create(tracker->node, stage, entry->d_name);
     if (!job)
         return NULL;
@@ -207,9 +222,25 @@ static double poll_job(struct job_tracker *tracker, struct job *job, double now)
     return fmin(next, next_reading(job, now));
 }
 
+/* It stops at the first epilog, which is left in `hook` for later in the round. The job is watched
+ * before its hook goes on. */
+static void serve_starts(struct job_tracker *tracker, struct received_hook *hook)
+{
+    while (hooks_receive(&tracker->hooks, tracker->node, hook) &&
+           hook->request.call.event != JOB_ENDS) {
+        tracker->has_fresh_settings =
+            hook_do_start(&tracker->hooks, hook, tracker->node, &tracker->requeued);
+        notice_spool(tracker);
+        tracker->has_fresh_settings = false;
+        hook_reply(hook);
+    }
+}
+
 double job_tracker_poll(struct job_tracker *tracker)
 {
     notice_spool(tracker);
+    struct received_hook hook;
+    serve_starts(tracker, &hook);
     double now = monotonic_now();
     tasks_receive(&tracker->tasks, on_task, tracker);
     double next = watcher_poll(&tracker->watcher, now);
@@ -217,6 +248,9 @@ double job_tracker_poll(struct job_tracker *tracker)
     waiting_epilogs_begin(&tracker->epilogs, &tracker->jobs, now);
     next = fmin(next, resolver_pool_poll(&tracker->resolvers, tracker->node, &tracker->jobs));
     next = fmin(next, opener_pool_poll(&tracker->openers, tracker->node, &tracker->jobs));
+    if (hook.answer >= 0)
+        hook_do_end(&tracker->hooks, &hook, tracker->node, &tracker->jobs);
+    hook_reply(&hook);
     next = fmin(next, waiting_epilogs_answer(&tracker->epilogs, &tracker->jobs, now));
     for (struct job *job = TAILQ_FIRST(&tracker->jobs), *after; job; job = after) {
         after = TAILQ_NEXT(job, link);
@@ -231,6 +265,7 @@ int job_tracker_init(struct job_tracker *tracker, struct node *node, struct chil
 {
     tracker->node = node;
     tracker->children = children;
+    tracker->hooks.socket = -1;
     TAILQ_INIT(&tracker->jobs);
     opener_pool_init(&tracker->openers, children);
     resolver_pool_init(&tracker->resolvers, children);

@@ -13,6 +13,7 @@
 #include "agent/examine/waiting_epilogs.h"
 #include "agent/recover/requeued_jobs.h"
 #include "agent/resolve/resolver_pool.h"
+#include "agent/sockets/hooks.h"
 #include "agent/watch/watcher.h"
 
 /* While something is under way, the next round is due after ROUND_SECONDS. Events are left to
@@ -29,6 +30,8 @@ struct job_tracker {
     int spool_changes; /* This descriptor is readable when a job has started or ended. */
     bool spool_is_gone;
     struct socket_server tasks;
+    struct hook_server hooks;
+    bool has_fresh_settings; /* They have just been read for a hook. */
     struct watcher watcher;
     struct opener_pool openers;
     struct resolver_pool resolvers;

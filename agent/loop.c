@@ -92,13 +92,11 @@ static bool wait_for_events(struct watcher *watcher, struct pollfd *waits, size_
 static void wait_until(struct agent *agent, double time)
 {
     struct watcher *watcher = &agent->tracker.watcher;
-    int sources[] = {agent->tracker.spool_changes,
-                     agent->children.signals,
-                     agent->peers.epoll,
-                     agent->spool_workers.arrivals,
-                     agent->changes,
-                     agent->tracker.tasks.epoll,
-                     watcher->perf ? perf_descriptor(watcher->perf) : -1};
+    int sources[] = {
+        agent->tracker.spool_changes,  agent->tracker.hooks.socket,
+        agent->children.signals,       agent->peers.epoll,
+        agent->spool_workers.arrivals, agent->changes,
+        agent->tracker.tasks.epoll,    watcher->perf ? perf_descriptor(watcher->perf) : -1};
     struct pollfd waits[OPENER_SLOTS + RESOLVER_SLOTS + COUNT(sources)], *wait = waits;
     for (size_t i = 0; i < OPENER_SLOTS; i++)
         *wait++ = (struct pollfd){agent->tracker.openers.slots[i].channel, POLLIN, 0};

@@ -20,7 +20,7 @@ static void *read_settings(void *unused)
 {
     const struct settings *settings = &reading.node.settings;
     reading.status.are_good = node_reload(&reading.node, &reading.err) == 0;
-    reading.status.is_turned_off = stops_jobs(settings) && is_turned_off(settings);
+    reading.status.is_turned_off = is_turned_off(settings);
     return NULL;
 }
 

@@ -9,7 +9,7 @@
 
 struct settings_status {
     bool are_good;      /* The settings have just been read, and none is bad. */
-    bool is_turned_off; /* This is found out only if a policy says stop. */
+    bool is_turned_off; /* `off_file` exists, or its file system does not answer. */
 };
 
 /* Logs a bad setting, and a file system that does not answer. */

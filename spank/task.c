@@ -54,15 +54,19 @@ static struct task_message message_about_job(spank_t spank)
     for (int i = 0; groups && i < count && i < MAX_GROUPS; i++)
         message.user.groups[message.user.group_count++] = groups[i];
 
-    struct proc_text memberships;
-    if (proc_read_file("/proc/self/cgroup", &memberships))
-        message.cgroup = cgroup_of_job(memberships.text, message.job);
     return message;
+}
+
+static struct cgroup cgroup_of_this_process(uint32_t job)
+{
+    struct proc_text memberships;
+    return proc_read_file("/proc/self/cgroup", &memberships) ? cgroup_of_job(memberships.text, job)
+                                                             : (struct cgroup){""};
 }
 
 int slurm_spank_task_post_fork(spank_t spank, int count, char **arguments)
 {
-    step_finish_lookup(count, arguments);
+    step_finish_lookup();
     /* The extern step has no task, and calls only this hook. */
     uint32_t step = 0;
     if (spank_get_item(spank, S_JOB_STEPID, &step) != ESPANK_SUCCESS || step != SLURM_EXTERN_CONT)
@@ -70,6 +74,7 @@ int slurm_spank_task_post_fork(spank_t spank, int count, char **arguments)
     connect_to_agent();
     struct task_message message = message_about_job(spank);
     message.is_allocation = true;
+    message.cgroup = cgroup_of_this_process(message.job);
     channel_send(agent, &message, sizeof message, -1);
     close_descriptor(&agent);
     return ESPANK_SUCCESS;
@@ -160,6 +165,11 @@ int slurm_spank_task_init(spank_t spank, int count, char **arguments)
         return ESPANK_SUCCESS;
     struct task_message message = message_about_job(spank);
     message.stepd = this_stepd();
+    /* It is the same for all tasks of the step. */
+    int task_on_node = 0;
+    spank_get_item(spank, S_TASK_ID, &task_on_node);
+    if (task_on_node == 0)
+        message.cgroup = cgroup_of_this_process(message.job);
     AUTO_CLOSE int executable = open_executable(spank);
     describe_executable(executable, &message);
     message.awaits_reply = this_step()->verdict_wait > 0 && message.inode;

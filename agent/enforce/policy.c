@@ -20,7 +20,8 @@ struct decision policy_decide(const struct settings *settings, bool settings_are
         if (verdict_flags(verdict) & FLAG_BIT(flag))
             decision = (struct decision){(enum policy)policies[flag], flag};
     bool is_sure = verdict->confidence >= settings->stop_confidence && settings_are_good &&
-                   (origin->account[0] || !settings->exempt_accounts.text[0]);
+                   (origin->account[0] || !settings->exempt_accounts.text[0]) &&
+                   (origin->user[0] || !settings->exempt_users.text[0]);
     if (decision.policy == POLICY_STOP && !is_sure)
         decision.policy = POLICY_ALERT;
     return decision;

@@ -23,6 +23,14 @@ void requeued_jobs_remember(struct requeued_jobs *past, const struct job *job)
     SET_TEXT(run->user, origin.user);
 }
 
+const struct ended_run *requeued_jobs_last_of_user(const struct requeued_jobs *past, uid_t uid)
+{
+    for (size_t age = 1; age <= MAX_ENDED_RUNS && age <= past->count; age++)
+        if (past->all[(past->count - age) % MAX_ENDED_RUNS].uid == uid)
+            return &past->all[(past->count - age) % MAX_ENDED_RUNS];
+    return NULL;
+}
+
 bool requeued_jobs_open(struct requeued_jobs *past, const struct node *node,
                         const struct task_message *task)
 {

@@ -23,6 +23,9 @@ struct requeued_jobs {
 /* Call this for a job that has just ended. */
 void requeued_jobs_remember(struct requeued_jobs *past, const struct job *job);
 
+/* Returns a run of this user, for the user's name, or NULL. */
+const struct ended_run *requeued_jobs_last_of_user(const struct requeued_jobs *past, uid_t uid);
+
 /* Call this for a task that belongs to no running entry. Returns whether the task now has one. The
  * job's account, partition and GPUs may have changed, so they stay unknown. */
 bool requeued_jobs_open(struct requeued_jobs *past, const struct node *node,

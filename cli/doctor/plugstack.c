@@ -71,7 +71,9 @@ static int read_line(struct reading *reading, struct place place, char *line, st
 
     bool is_required = strcmp(kind, "required") == 0;
     bool loads = is_required || strcmp(kind, "optional") == 0;
-    if (!loads || strcmp(base_name(path), PLUGIN_FILE) != 0) {
+    bool is_ours = strcmp(base_name(path), PLUGIN_FILE) == 0 ||
+                   strcmp(base_name(path), NO_PROLOG_PLUGIN_FILE) == 0;
+    if (!loads || !is_ours) {
         if (strstr(kind, PLUGIN_FILE) || strstr(path, loads ? PLUGIN_FILE : "jobident"))
             error_set(&stack->slip, "Slurm cannot use %s:%u: %s", place.file, place.line, cause);
     } else if (stack->count++ == 0) {

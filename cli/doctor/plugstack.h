@@ -8,6 +8,7 @@
 #include "common/base/files.h"
 
 #define PLUGIN_FILE "jobident.so"
+#define NO_PROLOG_PLUGIN_FILE "jobident-no-prolog.so"
 
 enum { PLUGSTACK_LINE_SIZE = 4096, MAX_PLUGSTACK_ARGUMENTS = PLUGSTACK_LINE_SIZE / 2 };
 

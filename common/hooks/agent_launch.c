@@ -12,6 +12,7 @@
 #include "common/base/clock.h"
 #include "common/base/scope.h"
 #include "common/hooks/agent_unit.h"
+#include "common/os/cgroup.h"
 #include "common/os/install_paths.h"
 #include "common/os/procfs.h"
 
@@ -90,10 +91,8 @@ static int run(char *const argv[], char *const environment[], struct error *err)
     return result < 0 ? -1 : await_success(child, argv[0], err);
 }
 
-int agent_ensure(const struct node *node, struct error *err)
+static int start_agent(const struct node *node, bool may_be_our_child, struct error *err)
 {
-    if (agent_runs(node))
-        return 0;
     struct path program = installed_program("jobident-agent");
     join_slurmds_mounts();
     if (check_trusted(program.text, err) < 0)
@@ -112,7 +111,30 @@ int agent_ensure(const struct node *node, struct error *err)
         if (run(unit.argv, environment, err) == 0 || agent_runs(node))
             return 0;
     }
+    if (!may_be_our_child)
+        return fail(err, "a step can start the agent only through systemd, so it starts when a job "
+                         "ends, and that job gets none:no-data");
     return run(command, environment, err);
+}
+
+int agent_ensure(const struct node *node, struct error *err)
+{
+    return agent_runs(node) ? 0 : start_agent(node, true, err);
+}
+
+/* A child would be killed with the job's control group, or keep the job's mounts for ever. */
+static bool is_inside_job(uint32_t job)
+{
+    struct proc_text memberships;
+    struct stat ours, first;
+    return !proc_read_file("/proc/self/cgroup", &memberships) ||
+           cgroup_of_job(memberships.text, job).line[0] || stat("/proc/self/ns/mnt", &ours) < 0 ||
+           stat("/proc/1/ns/mnt", &first) < 0 || ours.st_ino != first.st_ino;
+}
+
+int agent_ensure_from_step(const struct node *node, uint32_t job, struct error *err)
+{
+    return agent_runs(node) ? 0 : start_agent(node, !is_inside_job(job), err);
 }
 
 static struct path host_prefix(void)

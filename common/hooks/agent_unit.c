@@ -23,6 +23,7 @@ static const struct unit_option {
     /* These need systemd 239, which Enterprise Linux 8 has. */
     {"--property=MemoryMax=12G", 2}, /* four workers of 2 GiB, their copies, and a large merge */
     {"--property=TasksMax=4096", 2},
+    {"--property=LimitNOFILE=65536", 2}, /* three for each CPU, and three for each busy process */
     {"--property=LimitCORE=0",
      2}, /* a core dump could hold users' programs and the site's tokens */
     {"--property=CapabilityBoundingSet=~CAP_AUDIT_CONTROL CAP_AUDIT_READ CAP_AUDIT_WRITE "

@@ -8,17 +8,22 @@
 
 #include "build_options.h"
 
-static struct path prefix(void)
+const char *loaded_library(void)
 {
     static const char anchor = 0;
-    struct path path = {""};
     Dl_info info;
     struct link_map *object = NULL;
     dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP);
+    return object && object->l_name[0] ? object->l_name : NULL;
+}
+
+static struct path prefix(void)
+{
+    struct path path = {""};
+    const char *library = loaded_library();
     /* Unlike realpath(), readlink() still answers after an upgrade has replaced the program. */
-    if (object && object->l_name[0]
-            ? !realpath(object->l_name, path.text)
-            : readlink("/proc/self/exe", path.text, sizeof path.text - 1) <= 0)
+    if (library ? !realpath(library, path.text)
+                : readlink("/proc/self/exe", path.text, sizeof path.text - 1) <= 0)
         return (struct path){""};
 
     /* bin/jobident lies two levels down, lib/jobident/… and libexec/jobident/… three. */

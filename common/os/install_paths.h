@@ -13,3 +13,6 @@ struct path installed_data(const char *name);
 /* Returns the path of jobident.conf. It is in the sysconfdir that was given to make. Without one it
  * is in PREFIX/etc, or in /etc if the prefix is /usr. */
 struct path installed_configuration(void);
+
+/* In a plugin, returns the path by which it was loaded, and in a program NULL. It reads no file. */
+const char *loaded_library(void);

@@ -53,6 +53,12 @@ enum job_phase file_hold_phase(const struct node *node, int hold, uint32_t job, 
                                                            : PHASE_RELEASED;
 }
 
+bool file_is_held(const struct node *node, uint32_t job)
+{
+    AUTO_CLOSE int fd = open(node_path(node, "run").text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd < 0 || is_locked(fd, job, HOLD, &(pid_t){0});
+}
+
 struct file_release file_release_begin(const struct node *node, uint32_t job)
 {
     struct file_release release = {job, -1, -1};

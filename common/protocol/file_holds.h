@@ -28,6 +28,9 @@ int file_hold_take(const struct node *node, uint32_t job);
 /* Returns the job's phase. `has_ended` says that any running job with this id is a later run. */
 enum job_phase file_hold_phase(const struct node *node, int hold, uint32_t job, bool has_ended);
 
+/* Whether a process has a hold on the job. It is also true if that cannot be found out. */
+bool file_is_held(const struct node *node, uint32_t job);
+
 /* The epilog calls file_release_begin() before it marks the spool, and file_release_finish()
  * afterwards. */
 struct file_release {

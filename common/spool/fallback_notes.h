@@ -5,6 +5,7 @@
  *
  *   logged              holds the problems that have been logged within the last hour.
  *   logged-by-helpers   holds the same for processes that have given up root.
+ *   hooks               is the agent's socket for common/hooks/agent_request.h.
  *   missed/JOB-TIME     stands for an epilog hook that could not mark the spool. The agent makes
  *                       that mark as soon as it can.
  *

@@ -20,7 +20,14 @@ struct origin {
     /* The job's first node is another. If this is false, it may still be: a prolog that a step has
      * caused is told only the nodes of that step. */
     bool is_later_node;
+    /* A step has opened the entry, and Slurm tells a step little. So the job may have GPUs although
+     * `gpus` is "". The epilog hook fills in the rest. */
+    bool is_from_step;
 };
+
+/* Users choose some values, and a line break in one would forge the origin's next line. */
+#define SET_ORIGIN_TEXT(array, value)                                                              \
+    snprintf(array, sizeof(array), "%.*s", (int)strcspn(value, "\n"), value)
 
 /* Reads the origin of the spool entry with this path. All is unknown if it cannot be read. */
 struct origin spool_origin(const char *entry);

@@ -121,18 +121,52 @@ int spool_abandon_job(const struct node *node, uint32_t job, struct error *err)
     return move_on(node, (struct entry_name){job, changed > sampled ? changed : sampled}, err);
 }
 
-int spool_open_job(const struct node *node, uint32_t job, const struct origin *origin,
-                   struct error *err)
+struct origin spool_running_origin(const struct node *node, uint32_t job)
+{
+    return spool_origin(running_entry(node, job).text);
+}
+
+static int save_origin(const struct origin *origin, const char *entry, double start,
+                       struct error *err)
+{
+    if (origin_save(origin, entry, err) < 0)
+        return -1;
+    struct timespec time = {(time_t)start, (long)(1e9 * (start - (double)(time_t)start))};
+    utimensat(AT_FDCWD, path_of("%s/" ORIGIN_FILE, entry).text, (struct timespec[]){time, time}, 0);
+    return 0;
+}
+
+int spool_open_job_at(const struct node *node, uint32_t job, const struct origin *origin,
+                      double start, struct error *err)
 {
     struct path entry = running_entry(node, job);
     struct origin old = spool_origin(entry.text);
+    bool differs = old.restarts != origin->restarts || strcmp(old.user, origin->user) != 0;
     bool is_other_run =
-        old.boot.text[0] && (origin_is_before_boot(&old) || old.restarts != origin->restarts ||
-                             strcmp(old.user, origin->user) != 0);
+        old.boot.text[0] && (origin_is_before_boot(&old) || (differs && !old.is_from_step));
+    if (old.is_from_step && !is_other_run)
+        start = written_at(entry.text, ORIGIN_FILE);
     if ((is_other_run && spool_abandon_job(node, job, err) < 0) ||
         (!spool_has_job(node, job) && make_entry(node, entry.text, err) < 0))
         return -1;
-    return origin_save(origin, entry.text, err);
+    return save_origin(origin, entry.text, start, err);
+}
+
+int spool_open_job(const struct node *node, uint32_t job, const struct origin *origin,
+                   struct error *err)
+{
+    return spool_open_job_at(node, job, origin, wall_now(), err);
+}
+
+static void complete_origin(const char *entry, const struct origin *told)
+{
+    struct origin old = spool_origin(entry);
+    if (!old.is_from_step)
+        return;
+    struct origin origin = *told;
+    origin.boot = old.boot;
+    struct error ignored;
+    save_origin(&origin, entry, written_at(entry, ORIGIN_FILE), &ignored);
 }
 
 /* An entry only moves on, so looking at the stages in their order misses none. */
@@ -147,8 +181,8 @@ static bool is_on_its_way(const struct node *node, uint32_t job)
     return found;
 }
 
-int spool_end_job(const struct node *node, uint32_t job, const char *cluster, const char *nodes,
-                  struct error *err)
+int spool_end_job(const struct node *node, uint32_t job, const struct origin *told,
+                  const char *nodes, struct error *err)
 {
     struct path running = running_entry(node, job);
     if (!spool_has_job(node, job)) {
@@ -159,9 +193,10 @@ int spool_end_job(const struct node *node, uint32_t job, const char *cluster, co
         if (make_entry(node, running.text, err) < 0)
             return -1;
     }
+    complete_origin(running.text, told);
     AUTO_FREE char *place = NULL;
-    int length =
-        asprintf(&place, "%s\n%s\n%s\n%.3f\n", cluster, nodes, this_boot().text, uptime_now());
+    int length = asprintf(&place, "%s\n%s\n%s\n%.3f\n", told->cluster, nodes, this_boot().text,
+                          uptime_now());
     /* Without it, the writer asks Slurm. */
     struct error ignored;
     if (length < 0)

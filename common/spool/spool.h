@@ -100,12 +100,18 @@ struct entry_name spool_parse_name(const char *name);
 bool spool_has_job(const struct node *node, uint32_t job);
 bool spool_ignores_job(const struct node *node, uint32_t job);
 
-/* The prolog hook and the epilog hook call these two. Either may be called twice for one job. They
- * make no new entry while `spool_limit` jobs wait for their labels. */
+/* All is unknown if the job has no running entry. */
+struct origin spool_running_origin(const struct node *node, uint32_t job);
+
+/* These do the work of the prolog hook and the epilog hook. Each may be called twice for one job.
+ * They make no new entry while `spool_limit` jobs wait for their labels. `start` is a wall time,
+ * and for spool_open_job() it is now. `told` is what Slurm has told the epilog hook. */
+int spool_open_job_at(const struct node *node, uint32_t job, const struct origin *origin,
+                      double start, struct error *err);
 int spool_open_job(const struct node *node, uint32_t job, const struct origin *origin,
                    struct error *err);
-int spool_end_job(const struct node *node, uint32_t job, const char *cluster, const char *nodes,
-                  struct error *err);
+int spool_end_job(const struct node *node, uint32_t job, const struct origin *told,
+                  const char *nodes, struct error *err);
 
 /* Ends the entry of a job that has ended without an epilog hook. The job's last sign of life counts
  * as its end. */

@@ -26,7 +26,7 @@ static struct optional_integer count_gpus(const struct file_opener *files, const
     int64_t count = origin.gpus[0] != '\0';
     for (const char *at = origin.gpus; *at; at++)
         count += *at == ',';
-    return (struct optional_integer){text != NULL, count};
+    return (struct optional_integer){text && !origin.is_from_step, count};
 }
 
 /* The median step between the first rows, which are never thinned. */

@@ -98,7 +98,8 @@ void check_release(struct host *host, struct findings *findings)
     } else {
         add_finding(findings, STATUS_OK, "the plugin is built for this Slurm, %s", built.text);
     }
-    if (!is_same_file(plugin, installed_data("../../lib/jobident/" PLUGIN_FILE).text)) {
+    if (!is_same_file(plugin, installed_data("../../lib/jobident/" PLUGIN_FILE).text) &&
+        !is_same_file(plugin, installed_data("../../lib/jobident/" NO_PROLOG_PLUGIN_FILE).text)) {
         add_finding(findings, STATUS_WARN, "%s belongs to another installation than this command",
                     plugin);
         add_advice(findings,
