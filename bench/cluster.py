@@ -16,9 +16,9 @@ SERVER = 'while read -r line; do s=$EPOCHREALTIME; eval "$line" </dev/null; echo
 
 
 def compiled(name: str) -> Path:
-    plugin = BUILD / f"{name}.so"
-    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", f"-I{ROOT}", "-o", plugin,
-                    ROOT / f"bench/hooks/{name}.c"], check=True)
+    plugin, source = BUILD / f"{name}.so", name.removesuffix("-no-prolog")
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", f"-DHAS_PROLOG={int(source == name)}", "-shared", "-fPIC",
+                    f"-I{ROOT}", "-o", plugin, ROOT / f"bench/hooks/{source}.c"], check=True)
     return plugin
 
 
@@ -34,12 +34,14 @@ def wait_until(is_true: Callable[[], object], patience: float = 900, pause: floa
 
 class Cluster:
     """`plugin` is ours, none, empty (our hooks with nothing in them), or timed (ours, with hooks.log).
+    no-prolog and empty-no-prolog are the first and the third without the prolog hook.
 
     Another `build` must lie in the top directory of its own source tree."""
 
     def __init__(self, plugin: str, nodes: int, extra: str = "", build: Path = BUILD) -> None:
         self.nodes = nodes
-        line = "$ours" if plugin == "ours" else "" if plugin == "none" else f"optional {compiled(plugin)}"
+        lines = {"ours": "$ours", "no-prolog": "${ours/jobident.so/jobident-no-prolog.so}", "none": ""}
+        line = lines[plugin] if plugin in lines else f"optional {compiled(plugin)}"
         if plugin == "timed":
             line += " $CLUSTER/hooks.log ${ours#optional }"
         script = f"""source {shlex.quote(str(ROOT if build == BUILD else build.parent))}/scripts/cluster-functions.sh

@@ -1,23 +1,38 @@
 """costs.py BUILD [PART...]: what jobident costs a job and a node. docs/reliability.md gives the method."""
+import math
 import os
 import random
 import re
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, stdev
 
 from cluster import Cluster, wait_until
 from common import BUILD, show
 
 RUNS = int(os.environ.get("RUNS", 200))
-ROUNDS, JOBS_PER_ROUND = 10, 64
+MIN_TURNS, JOBS_PER_ROUND = 2, 64
+AGENT_LINGER = 3.2  # For this many seconds after its last job, an agent still gets perf events.
+WIDE_JOB = "srun -Q -N8 -n64 true"
+# slurmctld starts batch jobs once a second, and whenever a job has ended. The srun starts at once, and so no round
+# begins by waiting for a random part of a second.
+STREAM = (f"srun -Q true; for _ in $(seq {JOBS_PER_ROUND - 1}); do sbatch -Q -o /dev/null --wrap true; done; "
+          'while [ -n "$(squeue -h -o %i)" ]; do sleep 0.05; done')
+# Each of the two measurements of the parts short_jobs and without_prolog may take this long.
+SECONDS = float(os.environ.get("SECONDS_EACH", 120))
 # The build directory of an earlier release, inside its source tree, to compare with.
-RELEASE_BUILD = os.environ.get("RELEASE_BUILD")
+RELEASE_BUILD = os.environ.get("RELEASE_BUILD", "")
 FIRST_RATE, LAST_RATE = 5, 1  # ticks a second, at the default sample_interval
-PLUGINS = ("none", "empty", "ours")
+# What is measured, with its name and with what it is compared. The floor has the hooks of jobident.so, all empty.
+SIDES = {"ours": ("jobident.so", ("empty", "none")),
+         "no-prolog": ("jobident-no-prolog.so", ("empty", "empty-no-prolog", "none")),
+         "release": ("the release", ("empty", "none"))}
+BASES = {"empty": "the floor", "empty-no-prolog": "empty hooks without the prolog hook", "none": "no plugin"}
 
 
 def percentile(values: list[float], part: float) -> float:
@@ -69,55 +84,127 @@ def hooks() -> None:
         show("  workers started to read it again", str(workers), "0")
 
 
-def interleaved(clusters: dict[str, Cluster], commands: dict[str, str], pause: float) -> dict[str, float]:
-    """In a new order each time, since each run leaves work behind for the next to pay."""
-    chance = random.Random(0)
-    times: dict[str, list[float]] = {plugin: [] for plugin in clusters}
-    for _ in range(RUNS + 1):
-        for plugin in chance.sample(list(clusters), len(clusters)):
-            times[plugin].append(clusters[plugin].timed(commands[plugin])[1])
-            time.sleep(pause)
-    return {plugin: median(seconds[1:]) for plugin, seconds in times.items()}
+def settle(cluster: Cluster) -> None:
+    """All clusters share the CPUs, and an agent that watches gets the events of all. So the next side must wait."""
+    ended = time.monotonic()
+    wait_until(cluster.is_idle, pause=0.05)
+    wait_until(cluster.is_labelled, pause=0.1)
+    if any(cluster.directory.glob("state/*")):
+        time.sleep(max(0, ended + AGENT_LINGER - time.monotonic()))
 
 
-def show_ratios(what: str, figures: dict[str, float], unit: str, base: str, target: str) -> None:
-    other = "none" if base == "empty" else "empty"
-    names = {"none": "no plugin", "empty": "the floor"}
-    show(f"{what}: {figures['ours']:.0f} {unit}", f"{figures['ours'] / figures[base]:.3f} x {names[base]}", target)
-    show("", f"{figures['ours'] / figures[other]:.3f} x {names[other]}")
+def in_turns(clusters: dict[str, Cluster], measure: Callable[[Cluster], list[float]], turns: int,
+             seconds: float = math.inf) -> dict[str, list[float]]:
+    """The sides take turns, in a new order each time, until the time would not do for another turn of all."""
+    chance, began = random.Random(0), time.monotonic()
+    figures: dict[str, list[float]] = {side: [] for side in clusters}
+    for done in range(1, turns + 1):
+        for side in chance.sample(list(clusters), len(clusters)):
+            figures[side] += measure(clusters[side])
+            settle(clusters[side])
+        if done >= MIN_TURNS and (time.monotonic() - began) * (done + 1) / done > seconds:
+            break
+    return figures
+
+
+def ratio(ours: list[float], other: list[float]) -> str:
+    """Runs of the same turn are compared, so that a drift of the machine's speed cancels. The mean leaves out
+    the highest and the lowest tenth. Its standard error comes from the bootstrap."""
+    def middle(values: list[float]) -> float:
+        cut = (len(values) + 5) // 10
+        return math.exp(mean(sorted(values)[cut:len(values) - cut]))
+
+    logarithms, chance = [math.log(a / b) for a, b in zip(ours, other)], random.Random(0)
+    error = stdev(middle(chance.choices(logarithms, k=len(logarithms))) for _ in range(200))
+    return f"{middle(logarithms):.3f} +- {error:.3f}"
+
+
+def show_ratios(what: str, figures: dict[str, list[float]], unit: str, target: str, base: str = "empty") -> None:
+    for side, (name, bases) in SIDES.items():
+        if side not in figures:
+            continue
+        show(f"{what}, {name}, {len(figures[side])} runs", f"{median(figures[side]):.0f} {unit}")
+        for other in bases:
+            if other in figures:
+                show(f"  ratio to {BASES[other]}", ratio(figures[side], figures[other]),
+                     target if other == base and side != "release" else "")
+
+
+def warm_up(cluster: Cluster) -> None:
+    """Each node has then read the programs, and has its agent."""
+    cluster.run(f"{WIDE_JOB}; srun -Q -N8 sh -c true; {STREAM}")
+    settle(cluster)
+
+
+@contextmanager
+def clusters_of(plugins: Sequence[str]) -> Iterator[dict[str, Cluster]]:
+    def start(plugin: str) -> Cluster:
+        if plugin == "release":
+            return stack.enter_context(Cluster("ours", 8, build=Path(RELEASE_BUILD).resolve()))
+        return stack.enter_context(Cluster(plugin, 8))
+
+    with ExitStack() as stack:
+        # The first one alone, since its `make install` may build.
+        clusters = {plugins[0]: start(plugins[0])}
+        with ThreadPoolExecutor() as pool:
+            clusters.update(zip(plugins[1:], pool.map(start, plugins[1:])))
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(warm_up, clusters.values()))
+        yield clusters
+
+
+def launch_times(clusters: dict[str, Cluster], command: str, pause: float, runs_per_turn: int,
+                 seconds: float = math.inf) -> dict[str, list[float]]:
+    def launch(cluster: Cluster) -> float:
+        milliseconds = 1000 * cluster.timed(command)[1]
+        time.sleep(pause)
+        return milliseconds
+
+    return in_turns(clusters, lambda cluster: [launch(cluster) for _ in range(runs_per_turn)],
+                    math.ceil(RUNS / runs_per_turn), seconds)
 
 
 def launches() -> None:
-    with ExitStack() as stack:
-        clusters = {plugin: stack.enter_context(Cluster(plugin, 8)) for plugin in PLUGINS}
+    with clusters_of(("ours", "no-prolog", "empty", "none")) as clusters:
+        allocate = "job=$(salloc --no-shell -N1 -n8 2>&1 | grep -oP 'allocation \\K\\d+' | tail -n 1)"
 
-        def measure(what: str, commands: dict[str, str], pause: float, base: str, target: str) -> None:
-            figures = {plugin: 1000 * seconds for plugin, seconds in interleaved(clusters, commands, pause).items()}
-            show_ratios(what, figures, "ms", base, target)
+        def steps(cluster: Cluster) -> list[float]:
+            cluster.run(allocate)
+            milliseconds = [1000 * cluster.timed("srun --jobid $job -n8 true")[1] for _ in range(40)]
+            cluster.run("scancel $job")
+            return milliseconds
 
-        jobs = {plugin: cluster.run("salloc --no-shell -N1 -n8 2>&1 | grep -oP 'allocation \\K\\d+' | tail -n 1")
-                for plugin, cluster in clusters.items()}
-        measure("A step of 8 tasks", {plugin: f"srun --jobid {job} -n8 true" for plugin, job in jobs.items()},
-                0.03, "none", "1.03")
-        for plugin, job in jobs.items():
-            clusters[plugin].run(f"scancel {job}")
-        measure("srun of 1 task", dict.fromkeys(PLUGINS, "srun -Q true"), 0.05, "empty", "1.05")
-        measure("srun of 8 tasks on 1 node", dict.fromkeys(PLUGINS, "srun -Q -N1 -n8 true"), 0.05, "empty", "")
-        measure("srun of 64 tasks on 8 nodes", dict.fromkeys(PLUGINS, "srun -Q -N8 -n64 true"), 0.2, "empty", "1.05")
+        show_ratios("A step of 8 tasks", in_turns(clusters, steps, math.ceil(RUNS / 40)), "ms", "1.03", base="none")
+        show_ratios("srun of 1 task", launch_times(clusters, "srun -Q true", 0.05, 40), "ms", "1.05")
+        show_ratios("srun of 8 tasks on 1 node", launch_times(clusters, "srun -Q -N1 -n8 true", 0.05, 40), "ms", "")
 
 
-def throughput() -> None:
-    with ExitStack() as stack:
-        clusters = {plugin: stack.enter_context(Cluster(plugin, 8)) for plugin in PLUGINS}
-        rates: dict[str, list[float]] = {plugin: [] for plugin in PLUGINS}
-        for _ in range(ROUNDS + 1):
-            for plugin, cluster in clusters.items():
-                seconds = cluster.timed(f"for _ in $(seq {JOBS_PER_ROUND}); do sbatch -Q -o /dev/null --wrap true; "
-                                        "done; while [ -n \"$(squeue -h -o %i)\" ]; do sleep 0.05; done")[1]
-                rates[plugin].append(60 * JOBS_PER_ROUND / seconds)
-                wait_until(cluster.is_labelled)
-        medians = {plugin: median(rates[plugin][1:]) for plugin in PLUGINS}
-        show_ratios("Short jobs", medians, "a minute", "empty", "0.90")
+def cpu_milliseconds(cluster: Cluster) -> float:
+    """Of all the cluster's processes, those that have ended included."""
+    lines = cluster.run("cat /proc/[0-9]*/stat 2>/dev/null; true").splitlines()
+    ticks = sum(int(field) for line in lines for field in line.rpartition(")")[2].split()[11:15])
+    return 1000 * ticks / os.sysconf("SC_CLK_TCK")
+
+
+def stream_targets(plugins: Sequence[str]) -> None:
+    with clusters_of(os.environ.get("PLUGINS", "").split() or plugins) as clusters:
+        times = launch_times(clusters, WIDE_JOB, 0.2, 10, SECONDS)
+        show_ratios("srun of 64 tasks on 8 nodes", times, "ms", "<= 1.05")
+        before = {side: cpu_milliseconds(cluster) for side, cluster in clusters.items()}
+        rates = in_turns(clusters, lambda cluster: [60 * JOBS_PER_ROUND / cluster.timed(STREAM)[1]], RUNS, SECONDS)
+        show_ratios("Short jobs", rates, "a minute", ">= 0.90")
+        for side, cluster in clusters.items():
+            cost = (cpu_milliseconds(cluster) - before[side]) / (JOBS_PER_ROUND * len(rates[side]))
+            name = SIDES[side][0] if side in SIDES else BASES[side]
+            show(f"  CPU time of a short job with its label, {name}", f"{cost:.1f} ms")
+
+
+def short_jobs() -> None:
+    stream_targets(("ours", "empty", "release" if RELEASE_BUILD else "none"))
+
+
+def without_prolog() -> None:
+    stream_targets(("no-prolog", "empty", "empty-no-prolog", "none"))
 
 
 def cpu_and_wakeups(cluster: Cluster, pids: str) -> tuple[float, int]:
@@ -189,6 +276,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (hooks, launches, throughput, agent, slowdown, memory)}
+    PARTS = {part.__name__: part for part in (hooks, launches, short_jobs, without_prolog, agent, slowdown, memory)}
     for name in sys.argv[2:] or PARTS:
         PARTS[name]()

@@ -10,7 +10,9 @@ SPANK_PLUGIN(empty, 1)
     }
 
 EMPTY(init)
+#if HAS_PROLOG
 EMPTY(job_prolog)
+#endif
 EMPTY(job_epilog)
 EMPTY(task_post_fork)
 EMPTY(task_init_privileged)
