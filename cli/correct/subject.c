@@ -5,8 +5,10 @@
 
 #include "cli/lib/archives.h"
 #include "cli/lib/unprivileged.h"
+#include "common/archive_index/search_keys.h"
 #include "common/base/alloc.h"
 #include "common/classify/static/families.h"
+#include "common/progress/progress.h"
 #include "common/record/labels.h"
 
 #define FAMILY "family-"
@@ -137,10 +139,17 @@ void program_table_free(struct program_table *table)
     text_map_free(&table->by_id);
 }
 
+/* Where the latest run of a program stands. Only that record has to be read whole. */
+struct program_place {
+    char *file;
+    off_t offset;
+};
+
 struct subject_search {
     struct relabeller *relabeller;
     const char *digits, *label; /* One of these says what is sought, and the other is NULL. */
-    struct program_table *found;
+    struct archive_search options;
+    struct text_map places; /* of struct program_place, by program_id_of() */
 };
 
 bool has_family(const struct program *program)
@@ -148,23 +157,73 @@ bool has_family(const struct program *program)
     return strcmp(program->verdict.label, UNKNOWN) == 0 || program->verdict.correction;
 }
 
-static void take_record(void *context, struct job_record *record)
+static bool is_sought(const struct subject_search *search, const struct program *program)
 {
-    const struct subject_search *search = context;
+    return search->digits
+               ? has_sha256(program, search->digits)
+               : has_family(program) && strcmp(program->verdict.label, search->label) == 0;
+}
+
+static bool has_id_from_sketches(void *context, const struct job_record *record)
+{
+    for (size_t i = 0; i < record->program_count; i++)
+        if (!record->programs[i].sha256[0] && record->programs[i].sketches)
+            return true;
+    return false;
+}
+
+static void note_places(void *context, struct job_record *record)
+{
+    struct subject_search *search = context;
     record_relabel_programs(search->relabeller, record);
     for (size_t i = 0; i < record->program_count; i++) {
-        struct program *program = &record->programs[i];
-        struct program_id id = program_id_of(program);
-        bool is_sought = search->digits ? has_sha256(program, search->digits)
-                                        : has_family(program) &&
-                                              strcmp(program->verdict.label, search->label) == 0;
-        if (!id.text[0] || !is_sought)
+        struct program_id id = program_id_of(&record->programs[i]);
+        if (!id.text[0] || !is_sought(search, &record->programs[i]))
             continue;
-        struct program *kept = TEXT_MAP_PUT(&search->found->by_id, id.text, struct program);
-        program_free(kept);
-        *kept = *program;
-        *program = (struct program){0};
+        struct program_place *place = TEXT_MAP_PUT(&search->places, id.text, struct program_place);
+        free(place->file);
+        *place = (struct program_place){xstrdup(search->options.file), search->options.offset};
     }
+}
+
+static int keep_program(const struct subject_search *search, const char *id,
+                        const struct program_place *place, struct program_table *found)
+{
+    struct error err;
+    AUTO(record_free) struct job_record record;
+    if (archive_read_record_at(place->file, place->offset, &record, &err) < 0)
+        return failure(&err);
+    record_relabel_programs(search->relabeller, &record);
+    for (size_t i = record.program_count; i-- > 0;) {
+        struct program *program = &record.programs[i];
+        if (strcmp(program_id_of(program).text, id) != 0 || !is_sought(search, program))
+            continue;
+        *TEXT_MAP_PUT(&found->by_id, id, struct program) = *program;
+        *program = (struct program){0};
+        return EXIT_OK;
+    }
+    print_stderr("%s: was rewritten while it was being read; try again", place->file);
+    return EXIT_FAILED;
+}
+
+/* `found` must be empty. Returns the exit status. */
+static int find_programs(const struct call *call, struct subject_search search,
+                         struct program_table *found)
+{
+    search.options.is_abridged = true;
+    search.options.needs_whole = has_id_from_sketches;
+    int status = archives_search_with(call, &search.options, note_places, &search);
+    struct progress progress =
+        progress_begin("reading the programs", "programs", text_map_count(&search.places));
+    FOR_TEXT_MAP (entry, &search.places) {
+        struct program_place *place = entry->value;
+        if (keep_program(&search, entry->key, place, found) != EXIT_OK)
+            status = EXIT_FAILED;
+        free(place->file);
+        progress_add(&progress, 1);
+    }
+    text_map_free(&search.places);
+    return status;
 }
 
 const struct program *program_with_sha256(const struct call *call, struct relabeller *relabeller,
@@ -173,11 +232,14 @@ const struct program *program_with_sha256(const struct call *call, struct relabe
     AUTO_FREE char *lower = xstrdup(digits);
     for (char *c = lower; *c; c++)
         *c = (char)tolower((unsigned char)*c);
-    struct subject_search search = {relabeller, lower, NULL, found};
-    int status = archives_search(call, lower, take_record, &search);
+    const uint64_t keys[] = {search_key_of_sha256(lower), search_key_of_missing_sha256()};
+    struct subject_search search = {relabeller, lower,
+                                    .options = {.mention = lower, .keys = keys, .key_count = 1}};
+    int status = find_programs(call, search, found);
     /* The id of a very large program is not in the archive's text. */
+    search.options = (struct archive_search){.keys = keys, .key_count = COUNT(keys)};
     if (status == EXIT_OK && !text_map_count(&found->by_id))
-        status = archives_search(call, NULL, take_record, &search);
+        status = find_programs(call, search, found);
     size_t count = text_map_count(&found->by_id);
     if (count == 1)
         return found->by_id.first->value;
@@ -208,8 +270,8 @@ int find_relatives(const struct call *call, struct relabeller *relabeller,
                    struct program_list *members)
 {
     /* What cannot be read only makes the family smaller, and is reported. */
-    archives_search(call, NULL, take_record,
-                    &(struct subject_search){relabeller, NULL, program->verdict.label, found});
+    find_programs(call, (struct subject_search){relabeller, .label = program->verdict.label},
+                  found);
     /* The builds are in the order of `jobident families`, which decides which are compared. */
     AUTO(program_list_free) struct program_list programs = {0};
     AUTO_FREE struct fingerprint *builds = NULL;

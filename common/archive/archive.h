@@ -18,7 +18,8 @@
 int archive_prepare(const char *directory, const char *group, struct error *err);
 
 /* Appends a record, given as one line of JSON without a newline, to the file of its cluster and
- * end. `group` may read the directories and the file that this creates. */
+ * end. `group` may read the directories and the file that this creates. `line` may also be several
+ * records of one day, with newlines between them. */
 int archive_append_line(const char *directory, const char *group, const char *cluster, time_t end,
                         const char *line, struct error *err);
 

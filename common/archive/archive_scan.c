@@ -95,7 +95,7 @@ bool archive_line_is_sound(const char *line, struct job_record *record, struct l
     *record = record_from_json(object);
     place->run = run_of(&record->head);
     note_fullness(place, &record->head);
-    AUTO(record_head_free) struct record_head head;
+    AUTO(record_head_free) struct record_head head = {0};
     return place->run != DAMAGED_RUN &&
            (!record_parse_head(line, &head) || run_of(&head) == place->run);
 }
@@ -343,16 +343,18 @@ static bool parse_record(struct line_visit *visit, bool abridge, struct job_reco
     record_free(record);
     *record = record_from_json(object);
     struct error err;
-    if (json_check_format(object, RECORD_FORMAT, &err) == 0) {
-        if (run_of(&record->head) == place->run)
-            return true;
+    bool has_format = json_check_format(object, RECORD_FORMAT, &err) == 0;
+    if (has_format && run_of(&record->head) == place->run)
+        return true;
+    uint64_t named = run_named_by(scan, line);
+    if ((place->run != DAMAGED_RUN && place->run != named) ||
+        (has_format && run_of(&record->head) == named)) {
         fail_as_rewritten(visit);
-    } else if (place->run == DAMAGED_RUN || place->run == run_named_by(scan, line)) {
-        error_set(&err, "%s:%u: %s", visit->path, place->line, err.text);
-        complain(scan, &err);
-    } else {
-        fail_as_rewritten(visit);
+        return false;
     }
+    error_set(&err, "%s:%u: %s", visit->path, place->line,
+              has_format ? "damaged: it names two different runs" : err.text);
+    complain(scan, &err);
     return false;
 }
 

@@ -113,12 +113,13 @@ const char *archive_index_trouble(const struct archive_index *index)
     return index && index->trouble.text[0] ? index->trouble.text : NULL;
 }
 
-void archive_index_sweep(struct archive_index *index)
+bool archive_index_sweep(struct archive_index *index)
 {
     if (!index || !exists(index))
-        return;
+        return true;
     struct indexed_files none = indexed_files_catch_up(store_of(index), &(struct archive_walk){0});
     indexed_files_free(&none);
+    return store_state(index->store) == STORE_WRITABLE;
 }
 
 void *archive_index_load_memo(struct archive_index *index, const char *name, size_t *size)

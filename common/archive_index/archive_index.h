@@ -28,8 +28,9 @@ void archive_index_search(struct archive_index *index, char *const paths[],
  * archive needs no index, so there is one only if the search was slow or index_dir is set. */
 const char *archive_index_trouble(const struct archive_index *index);
 
-/* Erases what the index has of files that have changed or are gone. Each search does this too. */
-void archive_index_sweep(struct archive_index *index);
+/* Erases what the index has of files that have changed or are gone. Each search does this too.
+ * Returns false if something may be left. */
+bool archive_index_sweep(struct archive_index *index);
 
 /* A memo is what a command has computed, and would like to find again. It lasts until the index is
  * rebuilt or purged, and may outlast the records that it is about. So it holds only hashes and

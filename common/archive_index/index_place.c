@@ -12,7 +12,7 @@
 #include "common/base/scope.h"
 #include "common/os/trusted_paths.h"
 
-enum { MAX_IDLE_SECONDS = 30 * 86400 };
+enum { MAX_IDLE_DAYS = 30 };
 
 bool index_is_turned_off(const struct path *index_dir)
 {
@@ -85,16 +85,21 @@ static bool is_place_of_this_user(const char *name)
     return fnmatch(path_of("index-%u-*", geteuid()).text, name, 0) == 0;
 }
 
+static bool has_been_idle(const char *place, int days)
+{
+    struct stat status;
+    return !days || (lstat(place, &status) == 0 && time(NULL) - status.st_mtime > days * 86400L);
+}
+
 static void remove_idle_neighbours(const struct path *place)
 {
     struct path parent = path_of("%.*s", (int)(base_name(place->text) - place->text), place->text);
     AUTO(listing_free) struct listing names = list_directory(parent.text);
     for (size_t i = 0; i < names.count; i++) {
         struct path path = path_of("%s%s", parent.text, names.entries[i]->d_name);
-        struct stat status;
         struct error ignored;
-        if (is_place_of_this_user(names.entries[i]->d_name) && lstat(path.text, &status) == 0 &&
-            time(NULL) - status.st_mtime > MAX_IDLE_SECONDS)
+        if (is_place_of_this_user(names.entries[i]->d_name) &&
+            has_been_idle(path.text, MAX_IDLE_DAYS))
             remove_index(path.text, false, &ignored);
     }
 }
@@ -124,9 +129,11 @@ static void remove_all_in(const struct path *parent, struct index_removal *remov
         const char *name = names.entries[i]->d_name;
         if (geteuid() == 0 ? fnmatch("index-[0-9]*-*", name, 0) != 0 : !is_place_of_this_user(name))
             continue;
+        struct path place = path_of("%s/%s", parent->text, name);
+        if (!has_been_idle(place.text, removal->min_idle_days))
+            continue;
         struct error err;
-        int result =
-            remove_index(path_of("%s/%s", parent->text, name).text, removal->is_dry_run, &err);
+        int result = remove_index(place.text, removal->is_dry_run, &err);
         if (result < 0)
             removal->complain(removal->context, &err);
         removal->count += result > 0;

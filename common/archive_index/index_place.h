@@ -20,6 +20,7 @@ int index_place_prepare(const struct path *place, struct error *err);
 
 struct index_removal {
     bool is_dry_run;
+    int min_idle_days; /* An index that has been used since stays. With 0 none does. */
     void (*complain)(void *context, const struct error *err);
     void *context;
     size_t count; /* of the indexes that were removed */

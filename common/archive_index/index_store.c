@@ -13,7 +13,14 @@
 #include "common/base/clock.h"
 #include "common/base/scope.h"
 
-enum { PAGE_BYTES = 16384, LOCK_WAIT_MS = 2000, FULL_PAUSE_SECONDS = 86400 };
+enum {
+    PAGE_BYTES = 16384,
+    FULL_PAUSE_SECONDS = 86400,
+    /* Another command may write for minutes, and the archive can be read meanwhile. All other locks
+     * are short, and giving up would cost a whole scan. */
+    WRITER_WAIT_MS = 1000,
+    LOCK_WAIT_MS = 20000,
+};
 static const double MAX_LOCK_SECONDS = 0.5;
 
 static const char SCHEMA[] =
@@ -158,7 +165,10 @@ static bool lock_for_writing(struct index_store *store)
     if (store->state != STORE_WRITABLE || !store_release(store))
         return false;
     store->is_writing = true;
-    return begin(store, "BEGIN IMMEDIATE");
+    sqlite3_busy_timeout(store->db, WRITER_WAIT_MS);
+    bool has_lock = begin(store, "BEGIN IMMEDIATE");
+    sqlite3_busy_timeout(store->db, LOCK_WAIT_MS);
+    return has_lock;
 }
 
 bool store_begin_writing(struct index_store *store)
