@@ -168,7 +168,7 @@ END
 
 @test "purge --expired erases old days from its own index, and removes indexes that are idle for a week" {
     jobident explain 1
-    mkdir "cache/jobident/index-$(id -u)-"{idle,busy} && touch cache/jobident/*-{idle,busy}/index.sqlite
+    mkdir "cache/jobident/index-$(id -u)-"{idle,busy} && touch "cache/jobident/index-$(id -u)-"{idle,busy}/index.sqlite
     touch -d '8 days ago' cache/jobident/*-idle
     rm archive/c/2025-01-02.jsonl
     grep -qr /home/bob cache
