@@ -212,6 +212,16 @@ static int apply_override(struct settings *settings, const char *override, struc
     return set(settings, path_of("%.*s", (int)(equals - override), override).text, equals + 1, err);
 }
 
+/* A copy of a struct path brings along whatever lay on the stack behind its text. */
+static void clear_unused_bytes(struct settings *settings)
+{
+    for (const struct setting_key *key = KEYS; key < KEYS + COUNT(KEYS); key++) {
+        char *text = (char *)settings + key->offset;
+        if (key->type == PATH)
+            memset(text + strlen(text), 0, PATH_MAX - strlen(text));
+    }
+}
+
 static int load(struct settings *settings, const char *origin, int count, char *const overrides[],
                 bool must_be_trusted, struct error *err)
 {
@@ -271,6 +281,7 @@ static int load(struct settings *settings, const char *origin, int count, char *
     settings->archive_is_local = !settings->archive_dir.text[0];
     if (settings->archive_is_local)
         settings->archive_dir = path_of("%s/archive", settings->state_dir.text);
+    clear_unused_bytes(settings);
     return result;
 }
 

@@ -99,6 +99,26 @@ static void no_flag_is_shown_while_a_setting_may_be_lost(void **state)
     assert_int_equal(settings.comment_flags, FLAGS_NONE);
 }
 
+__attribute__((noinline)) static void fill_stack(char byte)
+{
+    volatile char bytes[256 << 10];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = byte;
+}
+
+/* The agent replaces its helpers whenever a byte differs. */
+static void the_same_settings_are_the_same_bytes(void **state)
+{
+    AUTO_REMOVE struct path file = scratch_text("trim = 3\nalert_file = /a\npartitions = a, b\n");
+    static struct settings loaded[2];
+    for (size_t i = 0; i < COUNT(loaded); i++) {
+        struct error err;
+        fill_stack((char)('a' + i));
+        assert_int_equal(load(&loaded[i], &file, NULL, &err), 0);
+    }
+    assert_memory_equal(&loaded[0], &loaded[1], sizeof *loaded);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +127,7 @@ int main(void)
         cmocka_unit_test(a_long_value_is_refused_not_cut),
         cmocka_unit_test(letter_case_matters_where_it_does_to_slurm),
         cmocka_unit_test(no_flag_is_shown_while_a_setting_may_be_lost),
+        cmocka_unit_test(the_same_settings_are_the_same_bytes),
         cmocka_unit_test(an_override_beats_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
