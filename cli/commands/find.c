@@ -8,7 +8,13 @@
 
 enum { MIN_DIGITS = 12, MAX_DIGITS = 64 };
 
+struct found_program {
+    int64_t start, job;
+    char *line; /* of the output */
+};
+
 struct program_search {
+    bool json;
     struct sought_programs sought;
     struct archive_search options;
     struct found_program *found;
@@ -19,17 +25,31 @@ static void search_free(struct program_search *search)
 {
     sought_programs_free(&search->sought);
     for (size_t i = 0; i < search->found_count; i++)
-        found_program_free(&search->found[i]);
+        free(search->found[i].line);
     free(search->found);
+}
+
+static char *as_row(const struct record_head *head, const struct program *program,
+                    const char *match)
+{
+    return xprintf("%-10s %-10" PRId64 " %-19s %-12s %-12s %-10s %-16s %s%s%s", head->cluster,
+                   head->job, local_time_as_text(head->start).text, head->user, head->account,
+                   match, program->verdict.label, program->path, program->script.path[0] ? " " : "",
+                   program->script.path);
 }
 
 static void note_related(struct program_search *search, const struct job_record *record)
 {
+    const struct record_head *head = &record->head;
     for (size_t i = 0; i < record->program_count; i++) {
         enum relation relation = relation_of(&search->sought, &record->programs[i]);
-        if (relation != UNRELATED)
-            *APPEND(search->found, search->found_count) =
-                found_program_create(&record->head, &record->programs[i], RELATION_NAMES[relation]);
+        if (relation == UNRELATED)
+            continue;
+        char *line = (search->json ? found_program_as_json : as_row)(head, &record->programs[i],
+                                                                     RELATION_NAMES[relation]);
+        *APPEND(search->found, search->found_count) =
+            (struct found_program){head->start, head->job, line};
+        search->options.counts_spared = false;
     }
 }
 
@@ -37,12 +57,17 @@ static void take_record(void *context, struct job_record *abridged)
 {
     struct program_search *search = context;
     search->job_count++;
-    bool needs_sketches = false, is_related = false;
+    bool needs_sketches = false;
     for (size_t i = 0; i < abridged->program_count; i++)
         needs_sketches |= relation_needs_sketches(&search->sought, &abridged->programs[i]);
-    for (size_t i = 0; i < abridged->program_count && !needs_sketches && !is_related; i++)
-        is_related = relation_of(&search->sought, &abridged->programs[i]) != UNRELATED;
-    const char *line = needs_sketches || is_related ? archive_search_line(&search->options) : NULL;
+    bool needs_line = needs_sketches;
+    for (size_t i = 0; i < abridged->program_count && search->json && !needs_line; i++)
+        needs_line = relation_of(&search->sought, &abridged->programs[i]) != UNRELATED;
+    if (!needs_line) {
+        note_related(search, abridged);
+        return;
+    }
+    const char *line = archive_search_line(&search->options);
     if (!line)
         return;
     AUTO(record_free) struct job_record record = found_record_of_line(line, needs_sketches);
@@ -53,7 +78,7 @@ static int search_archive(struct call *call, struct program_search *search)
 {
     AUTO_FREE uint64_t *keys = sought_programs_keys(&search->sought, &search->options.key_count);
     search->options.keys = keys;
-    search->options.is_abridged = true;
+    search->options.is_abridged = search->options.counts_spared = true;
     archives_add_operands(call);
     int status = archives_search_with(call, &search->options, take_record, search);
     search->job_count += search->options.spared_count;
@@ -68,26 +93,21 @@ static int earliest_first(const void *a, const void *b)
     return (p->job > q->job) - (p->job < q->job);
 }
 
-static void print_row(const struct found_program *found)
-{
-    print_line("%-10s %-10" PRId64 " %-19s %-12s %-12s %-10s %-16s %s%s%s", found->cluster,
-               found->job, local_time_as_text(found->start).text, found->user, found->account,
-               found->match, found->label, found->path, found->script.path[0] ? " " : "",
-               found->script.path);
-}
-
-static void print_found(const struct program_search *search, bool json)
+static void print_found(const struct program_search *search)
 {
     if (!search->found_count) {
         print_stderr("none of the %zu jobs in the archive ran it", search->job_count);
         return;
     }
     qsort(search->found, search->found_count, sizeof *search->found, earliest_first);
-    if (!json)
+    if (!search->json)
         printf("%-10s %-10s %-19s %-12s %-12s %-10s %-16s %s\n", "CLUSTER", "JOB", "START", "USER",
                "ACCOUNT", "MATCH", "LABEL", "PATH");
     for (size_t i = 0; i < search->found_count; i++)
-        (json ? found_program_print_json : print_row)(&search->found[i]);
+        if (search->json)
+            puts(search->found[i].line);
+        else
+            print_line("%s", search->found[i].line);
 }
 
 static int run(struct call *call)
@@ -107,6 +127,7 @@ static int run(struct call *call)
     }
     AUTO(search_free)
     struct program_search search = {
+        .json = call->json,
         .sought = {.sums = &call->sums, .scripts = scripts, .packages = packages}};
     int status = examples_read(call, &search.sought.examples, &search.sought.example_count);
     if (!needs_no_file && !search.sought.example_count)
@@ -114,7 +135,7 @@ static int run(struct call *call)
     if (search_archive(call, &search) != EXIT_OK)
         status = EXIT_FAILED;
     if (search.job_count || status == EXIT_OK)
-        print_found(&search, call->json);
+        print_found(&search);
     return status;
 }
 

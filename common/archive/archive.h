@@ -79,12 +79,13 @@ struct archive_search {
      * may get others too. See common/archive_index/search_keys.h. */
     const uint64_t *keys;
     size_t key_count;
+    bool counts_spared; /* The reader may still clear this, which saves some time. */
 
     /* The search sets the rest. The first three are about the record that is being taken. */
     const char *file;
     off_t offset;
     uint64_t line_hash;
-    size_t spared_count; /* how many runs the keys have kept from the reader */
+    size_t spared_count; /* With `counts_spared`, how many runs the keys have left out. */
     struct line_visit *visit;
 };
 void archive_search_records(char *const paths[], const struct record_reader *reader,

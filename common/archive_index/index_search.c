@@ -187,16 +187,13 @@ static bool add_indexed_places(struct indexed_search *search)
 {
     struct record_scan *scan = &search->scan;
     bool wants_all = !scan->search->key_count;
-    AUTO(run_set_free) struct run_set spared = {0};
     for (size_t i = 0; !wants_all && i < scan->place_count; i++)
         run_set_add(&search->wanted, scan->places[i].run);
     for (size_t n = 0; n < search->view_count; n++) {
         struct segment_view *view = &search->views[n];
         for (size_t i = 0; view->counts && i < view->segment->item_count; i++) {
-            if (!wants_all && !run_set_has(&search->wanted, view->runs[i])) {
-                run_set_add(&spared, view->runs[i]);
+            if (!wants_all && !run_set_has(&search->wanted, view->runs[i]))
                 continue;
-            }
             if (!view->places && !read_places(search->store, view))
                 return false;
             view->places[i].file = view->file;
@@ -207,8 +204,22 @@ static bool add_indexed_places(struct indexed_search *search)
         view->places = NULL;
     }
     store_release(search->store);
-    scan->search->spared_count = spared.count;
     return true;
+}
+
+static size_t count_spared_runs(const struct indexed_search *search)
+{
+    size_t most = 0;
+    for (size_t n = 0; n < search->view_count; n++)
+        most += search->views[n].segment->item_count;
+    AUTO(run_set_free) struct run_set spared = run_set_create(most);
+    for (size_t n = 0; n < search->view_count; n++) {
+        const struct segment_view *view = &search->views[n];
+        for (size_t i = 0; view->counts && i < view->segment->item_count; i++)
+            if (!run_set_has(&search->wanted, view->runs[i]))
+                run_set_add(&spared, view->runs[i]);
+    }
+    return spared.count;
 }
 
 /* The reader has heard all that the first pass has to say. */
@@ -235,8 +246,11 @@ bool index_search(struct index_store *store, const struct archive_walk *walk,
     work.scan.unpack = unpack;
     work.scan.packs = &work.packs;
     scan_what_is_not_indexed(&work);
-    if (!add_indexed_places(&work))
+    bool has_places = add_indexed_places(&work);
+    if (!has_places)
         scan_again_silently(&work);
     archive_scan_finish(&work.scan);
+    if (has_places && search->key_count && search->counts_spared)
+        search->spared_count = count_spared_runs(&work);
     return true;
 }

@@ -30,10 +30,9 @@ static const char SCHEMA[] =
     "CREATE TABLE memos (name TEXT PRIMARY KEY, value BLOB);";
 
 /* The journal is an ordinary one, since WAL does not work over NFS. Nothing waits for the disk: the
- * checksums find what a power cut has damaged. The cache holds a whole transaction, so that readers
- * are locked out only while it is committed. */
+ * checksums find what a power cut has damaged. */
 static const char OPTIONS[] = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
-                              "PRAGMA cell_size_check = ON; PRAGMA cache_size = -24000;";
+                              "PRAGMA cell_size_check = ON;";
 
 enum statement {
     READ_BLOB,
@@ -156,6 +155,8 @@ bool store_release(struct index_store *store)
 {
     bool is_kept =
         is_readable(store) && (sqlite3_get_autocommit(store->db) || execute(store, "COMMIT"));
+    if (store->is_writing)
+        execute(store, "PRAGMA cache_size = -2000");
     store->is_writing = false;
     return is_kept;
 }
@@ -168,7 +169,9 @@ static bool lock_for_writing(struct index_store *store)
     sqlite3_busy_timeout(store->db, WRITER_WAIT_MS);
     bool has_lock = begin(store, "BEGIN IMMEDIATE");
     sqlite3_busy_timeout(store->db, LOCK_WAIT_MS);
-    return has_lock;
+    /* The cache holds a whole transaction, so that readers are locked out only by its commit. For
+     * reading, a small one is faster. */
+    return has_lock && execute(store, "PRAGMA cache_size = -24000");
 }
 
 bool store_begin_writing(struct index_store *store)

@@ -15,11 +15,19 @@ static uint64_t *slot_for(const struct run_set *set, uint64_t run)
     return &set->slots[slot];
 }
 
+struct run_set run_set_create(size_t room)
+{
+    size_t slot_count = MIN_SLOTS;
+    while (slot_count / 2 <= room)
+        slot_count *= 2;
+    return (struct run_set){xcalloc(slot_count, sizeof(uint64_t)), slot_count, 0};
+}
+
 static void grow(struct run_set *set)
 {
     struct run_set old = *set;
-    set->slot_count = old.slot_count ? 2 * old.slot_count : MIN_SLOTS;
-    set->slots = xcalloc(set->slot_count, sizeof *set->slots);
+    *set = run_set_create(old.count);
+    set->count = old.count;
     for (size_t i = 0; i < old.slot_count; i++)
         if (old.slots[i])
             *slot_for(set, old.slots[i]) = old.slots[i];

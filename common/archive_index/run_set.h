@@ -12,6 +12,9 @@ struct run_set {
     size_t slot_count, count;
 };
 
+/* Returns an empty set that need not grow for so many runs. */
+struct run_set run_set_create(size_t room);
+
 /* DAMAGED_RUN is never in a set. */
 void run_set_add(struct run_set *set, uint64_t run);
 bool run_set_has(const struct run_set *set, uint64_t run);

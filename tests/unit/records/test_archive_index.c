@@ -264,6 +264,7 @@ static char *transcript_of(struct transcript transcript, char *const paths[], bo
                              search_key_of_job(transcript.number)};
     transcript.search.keys = &keys[transcript.sought];
     transcript.search.key_count = transcript.sought != ALL;
+    transcript.search.counts_spared = true;
     transcript.search.mention = transcript.sought == BY_JOB ? number.text : NULL;
     char *text = NULL;
     size_t size;
