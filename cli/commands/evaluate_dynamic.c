@@ -5,6 +5,7 @@
 #include "cli/train/evaluate/dynamic_evaluation_json.h"
 #include "cli/train/evaluate/dynamic_table.h"
 #include "common/classify/dynamic/dynamic_metrics.h"
+#include "common/learn/folds.h"
 
 static int choose_protocols(const struct call *call, bool chosen[PROTOCOLS])
 {
@@ -89,13 +90,20 @@ static int evaluate(struct training_child *child, void *context, FILE *answer)
         return status;
     /* The whole set shows most plainly why no part of it could be learnt. */
     struct error err;
+    struct progress progress = progress_begin("training", "trees", 0);
+    struct dynamic_options options = work->method_options;
+    options.watcher = watcher_for_progress(&progress);
     AUTO(dynamic_model_close) struct dynamic_model whole;
-    if (dynamic_train(&whole, &set->runs, NULL, &work->method_options, &err) < 0) {
+    if (dynamic_train(&whole, &set->runs, NULL, &options, &err) < 0) {
         print_stderr("%s: %s", set->origin, err.text);
         return EXIT_FAILED;
     }
     work->evaluation.metrics = whole.runs.metric_count;
     dynamic_model_close(&whole);
+    if (set->runs.count > MAX_SMALL_TRAINING)
+        print_stderr("with more than %d runs, the applications are left out in %d groups, and each "
+                     "model is tested on at most %d runs",
+                     MAX_SMALL_TRAINING, FOLDS, MAX_TESTED_RUNS);
     if (!run_protocols(work)) {
         print_stderr("%s: has too few runs for any protocol that was asked for", set->origin);
         status = EXIT_FAILED;
@@ -137,10 +145,11 @@ const struct command EVALUATE_DYNAMIC_COMMAND = {
         "  --method paper       Taxonomist, as published\n"
         "  --classifier KIND    for that: random-forest (the default), extra-trees, decision-tree\n"
         "  --category APP=CAT   such as our-miner=miner\n"
+        "  --max-runs N         take at most N runs; for the archive the default is 10000\n"
         "  --seed N             chooses the folds and the trees\n"
         "  --json               the whole report, with each run's folds\n\n"
         "Example: jobident evaluate dynamic runs/index.csv --method paper\n",
     .options = {"json", "seed=", "category==", "from-archive",
-                "archive=", "method=", "classifier=", "protocol="},
+                "archive=", "method=", "classifier=", "protocol=", "max-runs="},
     .run = run,
 };

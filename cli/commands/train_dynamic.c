@@ -49,10 +49,24 @@ static void name_lost_metrics(const struct labelled_runs *runs)
     }
 }
 
+/* An extension does not make a model larger than it is, or than one from the archive would be. With
+ * the paper's method, a run that goes would still be in the classifiers that stay. */
+static size_t max_runs_of_extension(const struct dynamic_work *work)
+{
+    const struct dynamic_model *base = &work->base.model;
+    if (work->set.max_runs)
+        return work->set.max_runs;
+    return base->rules.method == DYNAMIC_PAPER   ? SIZE_MAX
+           : base->runs.count > DEFAULT_MAX_RUNS ? base->runs.count
+                                                 : DEFAULT_MAX_RUNS;
+}
+
 static int train(struct dynamic_work *work, struct error *err)
 {
     const struct call *call = work->call;
-    const struct dynamic_options *method_options = &work->method_options;
+    struct progress progress = progress_begin("training", "trees", 0);
+    struct dynamic_options options = work->method_options;
+    options.watcher = watcher_for_progress(&progress);
     const struct dynamic_model *base = &work->base.model;
     struct training_set *set = &work->set;
     struct dynamic_model *model = &work->model;
@@ -63,8 +77,9 @@ static int train(struct dynamic_work *work, struct error *err)
     if (call->extend && call->metrics_only && base->rules.method == DYNAMIC_PAPER)
         return fail(err, "the base model was trained with --method paper");
     settle_applications(set, call, &base->runs);
-    if ((call->extend ? dynamic_extend(model, base, &set->runs, method_options, err)
-                      : dynamic_train(model, &set->runs, NULL, method_options, err)) < 0)
+    if ((call->extend
+             ? dynamic_extend(model, base, &set->runs, max_runs_of_extension(work), &options, err)
+             : dynamic_train(model, &set->runs, NULL, &options, err)) < 0)
         return fail_in(err, set->origin);
     if (!call->extend)
         SET_TEXT(model->rules.source, set->source);
@@ -113,6 +128,11 @@ static int print_summary(struct training_child *child, void *context, FILE *answ
     if (model->runs.application_count > added->application_count)
         print_stderr("kept %zu other applications of the base model",
                      model->runs.application_count - added->application_count);
+    size_t offered = work->base.model.runs.count + added->count;
+    if (model->runs.count < offered)
+        print_stderr("left out %zu of the %zu old and new runs, so that the model does not grow; "
+                     "see --max-runs",
+                     offered - model->runs.count, offered);
     if (set->bad_rows)
         print_stderr("skipped %zu of the index's rows, for the reasons above", set->bad_rows);
     name_lost_metrics(added);
@@ -138,7 +158,8 @@ static bool beats_live_model(const struct dynamic_work *work)
                      outdated);
         return true;
     }
-    struct model_comparison comparison = compare_models(set, &work->method_options, live);
+    struct model_comparison comparison =
+        compare_models(set, &work->method_options, &work->model, live);
     if (!comparison.runs)
         print_stderr("the live model has learnt from all these jobs");
     else if (live->runs.count)
@@ -211,6 +232,8 @@ const struct command TRAIN_DYNAMIC_COMMAND = {
         "                         or the new one scores better\n"
         "  --force                replace it whatever the scores\n"
         "  --archive DIR...       in place of the setting archive_dir\n"
+        "  --max-runs N           learn from at most N runs, shared fairly among applications\n"
+        "                         and users. The default for the archive and --extend is 10000\n"
         "  --extend [--base M]    add the index's runs to M, or to dynamic_model. With the "
         "paper's\n"
         "                         method, other applications' classifiers stay as they are\n"
@@ -223,6 +246,6 @@ const struct command TRAIN_DYNAMIC_COMMAND = {
         "  --seed N               the same seed and runs give the same model\n\n"
         "Example: jobident train dynamic --from-archive -o /shared/jobident/dynamic.model\n",
     .options = {"output=/o", "seed=", "category==", "from-archive", "archive=", "starter",
-                "method=", "classifier=", "extend", "base=", "force"},
+                "method=", "classifier=", "extend", "base=", "force", "max-runs="},
     .run = run,
 };

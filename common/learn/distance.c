@@ -33,15 +33,16 @@ struct classes {
 
 static struct classes classes_of(const struct points *points)
 {
-    struct classes classes = {0};
-    for (uint32_t label = 0; label < points->classes; label++) {
-        struct members members = {.label = label};
-        for (uint32_t row = 0; row < points->count; row++)
-            if (points->labels[row] == label && points->weights[row] > 0)
-                *APPEND(members.rows, members.count) = row;
-        if (members.count)
-            *APPEND(classes.all, classes.count) = members;
+    struct classes classes = {xcalloc(points->classes, sizeof *classes.all), 0};
+    for (uint32_t row = 0; row < points->count; row++) {
+        struct members *members = &classes.all[points->labels[row]];
+        members->label = points->labels[row];
+        if (!points->weights || points->weights[row] > 0)
+            *APPEND(members->rows, members->count) = row;
     }
+    for (size_t label = 0; label < points->classes; label++)
+        if (classes.all[label].count)
+            classes.all[classes.count++] = classes.all[label];
     return classes;
 }
 
@@ -158,25 +159,154 @@ static double weighted_sum(const float *a, const float *b, const float *weights,
     return sum;
 }
 
+/* Each class's weights for the columns that a row has, and the sum that is a distance of 1. */
+struct yardstick {
+    float *weights;
+    double *units;
+};
+
+static struct yardstick yardstick_for(const struct points *points,
+                                      const struct column_weight *column_weights, const float *row)
+{
+    struct yardstick yardstick = {xcalloc(points->classes * points->columns, sizeof(float)),
+                                  xcalloc(points->classes, sizeof(double))};
+    for (size_t label = 0, at = 0; label < points->classes; label++) {
+        double unit = 0;
+        for (size_t c = 0; c < points->columns; c++, at++) {
+            yardstick.weights[at] = isnan(row[c]) ? 0 : column_weights[at].weight;
+            unit += (double)yardstick.weights[at] * column_weights[at].between_classes;
+        }
+        yardstick.units[label] = unit;
+    }
+    return yardstick;
+}
+
+static void yardstick_free(struct yardstick *yardstick)
+{
+    free(yardstick->weights);
+    free(yardstick->units);
+}
+
+static double sum_to_point(const struct points *points, const struct yardstick *yardstick,
+                           const float *row, size_t point)
+{
+    size_t columns = points->columns;
+    return weighted_sum(row, points->values + point * columns,
+                        yardstick->weights + points->labels[point] * columns, columns);
+}
+
+static double distance_of(const struct yardstick *yardstick, uint32_t label, double sum)
+{
+    return yardstick->units[label] > 0 ? sum / yardstick->units[label] : 1;
+}
+
 void distance_to_classes(const struct points *points, const struct column_weight *column_weights,
                          const float *row, double *distances)
 {
-    size_t columns = points->columns;
-    AUTO_FREE float *weights = xcalloc(points->classes * columns, sizeof *weights);
-    AUTO_FREE double *units = xcalloc(points->classes, sizeof *units);
-    for (size_t label = 0, at = 0; label < points->classes; label++) {
+    AUTO(yardstick_free) struct yardstick yardstick = yardstick_for(points, column_weights, row);
+    for (size_t label = 0; label < points->classes; label++)
         distances[label] = INFINITY;
-        for (size_t c = 0; c < columns; c++, at++) {
-            weights[at] = isnan(row[c]) ? 0 : column_weights[at].weight;
-            units[label] += (double)weights[at] * column_weights[at].between_classes;
-        }
-    }
     for (size_t i = 0; i < points->count; i++) {
         if (points->weights && points->weights[i] == 0)
             continue;
         uint32_t label = points->labels[i];
-        double sum =
-            weighted_sum(row, points->values + i * columns, weights + label * columns, columns);
-        distances[label] = fmin(distances[label], units[label] > 0 ? sum / units[label] : 1);
+        distances[label] =
+            fmin(distances[label],
+                 distance_of(&yardstick, label, sum_to_point(points, &yardstick, row, i)));
+    }
+}
+
+struct distance_origin {
+    const struct points *points;
+    const struct column_weight *column_weights;
+    float *row;
+    struct yardstick yardstick;
+    struct classes classes; /* each with its nearest points first */
+    double *sums;           /* by point */
+};
+
+static int nearest_first(const void *a, const void *b, void *sums)
+{
+    double x = ((double *)sums)[*(const uint32_t *)a], y = ((double *)sums)[*(const uint32_t *)b];
+    return (x > y) - (x < y);
+}
+
+struct distance_origin *distance_origin_create(const struct points *points,
+                                               const struct column_weight *column_weights,
+                                               const float *row)
+{
+    struct distance_origin *origin = xcalloc(1, sizeof *origin);
+    *origin = (struct distance_origin){points,
+                                       column_weights,
+                                       xcopy(row, points->columns, sizeof *row),
+                                       yardstick_for(points, column_weights, row),
+                                       classes_of(points),
+                                       xcalloc(points->count, sizeof(double))};
+    for (size_t i = 0; i < points->count; i++)
+        origin->sums[i] = sum_to_point(points, &origin->yardstick, row, i);
+    for (size_t k = 0; k < origin->classes.count; k++)
+        qsort_r(origin->classes.all[k].rows, origin->classes.all[k].count, sizeof(uint32_t),
+                nearest_first, origin->sums);
+    return origin;
+}
+
+void distance_origin_destroy(struct distance_origin **origin)
+{
+    if (!*origin)
+        return;
+    free((*origin)->row);
+    yardstick_free(&(*origin)->yardstick);
+    classes_free(&(*origin)->classes);
+    free((*origin)->sums);
+    free(*origin);
+    *origin = NULL;
+}
+
+/* The columns in which a row differs from the origin's. */
+struct shift {
+    const float *row;
+    size_t *columns, count;
+};
+
+static double least_sum_after(const struct distance_origin *origin, const struct shift *shift,
+                              const struct members *members)
+{
+    size_t columns = origin->points->columns;
+    const float *weights = origin->yardstick.weights + members->label * columns;
+    /* apart() obeys the triangle inequality, so no point has come nearer by more than this. */
+    double length = 0, least = INFINITY;
+    for (const size_t *c = shift->columns; c < shift->columns + shift->count; c++)
+        length += weights[*c] * apart(shift->row[*c], origin->row[*c]);
+    for (size_t i = 0; i < members->count && origin->sums[members->rows[i]] - length < least; i++) {
+        const float *point = origin->points->values + members->rows[i] * columns;
+        double sum = origin->sums[members->rows[i]];
+        for (const size_t *c = shift->columns; c < shift->columns + shift->count; c++)
+            sum += weights[*c] *
+                   (apart(shift->row[*c], point[*c]) - apart(origin->row[*c], point[*c]));
+        least = sum < least ? sum : least;
+    }
+    return least;
+}
+
+void distance_to_classes_nearby(const struct distance_origin *origin, const float *row,
+                                double *distances)
+{
+    const struct points *points = origin->points;
+    AUTO_FREE size_t *changed = xcalloc(points->columns, sizeof *changed);
+    struct shift shift = {row, changed, 0};
+    for (size_t c = 0; c < points->columns; c++) {
+        if (!isnan(row[c]) != !isnan(origin->row[c])) {
+            distance_to_classes(points, origin->column_weights, row, distances);
+            return;
+        }
+        if (!isnan(row[c]) && row[c] != origin->row[c])
+            changed[shift.count++] = c;
+    }
+    for (size_t label = 0; label < points->classes; label++)
+        distances[label] = INFINITY;
+    for (size_t k = 0; k < origin->classes.count; k++) {
+        const struct members *members = &origin->classes.all[k];
+        distances[members->label] = distance_of(&origin->yardstick, members->label,
+                                                least_sum_after(origin, &shift, members));
     }
 }

@@ -33,3 +33,15 @@ double distance_learn(const struct points *points, uint64_t seed,
  * may be NULL. */
 void distance_to_classes(const struct points *points, const struct column_weight *column_weights,
                          const float *row, double *distances);
+
+/* Knows the distance from one row to each of the points, whose `weights` must be NULL. It borrows
+ * the points and the column weights. */
+struct distance_origin *distance_origin_create(const struct points *points,
+                                               const struct column_weight *column_weights,
+                                               const float *row);
+void distance_origin_destroy(struct distance_origin **origin);
+
+/* Fills what distance_to_classes() would, but for a float's rounding. It is much quicker for a row
+ * that differs from the origin's in a few columns. */
+void distance_to_classes_nearby(const struct distance_origin *origin, const float *row,
+                                double *distances);

@@ -12,14 +12,17 @@ enum { DEFAULT_TREES = 100 };
 
 struct training {
     struct tree_plan plan;
-    uint64_t seed;
+    const struct forest_options *options;
     struct tree *trees;
 };
 
 static void grow_one(void *context, size_t index)
 {
     struct training *training = context;
-    training->trees[index] = tree_grow(&training->plan, random_stream(training->seed, index));
+    const struct forest_options *options = training->options;
+    training->trees[index] = tree_grow(&training->plan, random_stream(options->seed, index));
+    if (options->watcher.tree_grown)
+        options->watcher.tree_grown(options->watcher.context);
 }
 
 static double *weigh_rows(const struct dataset *data, const struct forest_options *options)
@@ -117,6 +120,34 @@ static struct forest join(struct tree *trees, size_t count, const struct dataset
     return forest;
 }
 
+uint32_t *places_by_class(const uint32_t *labels, size_t rows, size_t classes)
+{
+    AUTO_FREE uint32_t *next = xcalloc(classes + 1, sizeof *next);
+    for (size_t row = 0; row < rows; row++)
+        next[labels[row] + 1]++;
+    for (size_t label = 1; label < classes; label++)
+        next[label] += next[label - 1];
+    uint32_t *places = xcalloc(rows, sizeof *places);
+    for (size_t row = 0; row < rows; row++)
+        places[row] = next[labels[row]]++;
+    return places;
+}
+
+/* Lists the rows that have a weight, and returns their number. */
+static size_t list_used(const struct dataset *data, const double *weights, bool by_class,
+                        uint32_t *used)
+{
+    AUTO_FREE uint32_t *places =
+        by_class ? places_by_class(data->labels, data->rows, data->classes) : NULL;
+    for (uint32_t row = 0; row < data->rows; row++)
+        used[places ? places[row] : row] = row;
+    size_t count = 0;
+    for (size_t i = 0; i < data->rows; i++)
+        if (weights[used[i]] > 0)
+            used[count++] = used[i];
+    return count;
+}
+
 struct forest forest_train(const struct dataset *data, const struct forest_options *options,
                            double *importances)
 {
@@ -133,9 +164,11 @@ struct forest forest_train(const struct dataset *data, const struct forest_optio
         .features = data->features,
         .classes = data->classes,
         .columns = columns ? columns : data->values,
+        .places = options->places,
         .labels = data->labels,
         .weights = weights,
         .used = used,
+        .used_count = list_used(data, weights, options->kind == EXTRA_TREES, used),
         .max_features = options->max_features ? options->max_features : usual_features,
         .max_depth = options->max_depth ? options->max_depth : SIZE_MAX,
         .min_leaf = options->min_leaf ? options->min_leaf : 1,
@@ -144,10 +177,7 @@ struct forest forest_train(const struct dataset *data, const struct forest_optio
         .bootstrap = options->kind == RANDOM_FOREST,
         .random_splits = options->kind == EXTRA_TREES,
     };
-    for (uint32_t row = 0; row < data->rows; row++)
-        if (weights[row] > 0)
-            used[plan.used_count++] = row;
-    parallel_for(count, options->threads, grow_one, &(struct training){plan, options->seed, trees});
+    parallel_for(count, options->threads, grow_one, &(struct training){plan, options, trees});
     if (importances)
         sum_importances(trees, count, data->features, importances);
     return join(trees, count, data);

@@ -17,10 +17,19 @@ struct dataset {
     const uint32_t *labels; /* each below `classes` */
 };
 
+/* Returns each row's place in the order of the classes, in an array that the caller frees. */
+uint32_t *places_by_class(const uint32_t *labels, size_t rows, size_t classes);
+
 enum forest_kind {
     DECISION_TREE, /* one tree, the best split among all features */
     RANDOM_FOREST, /* bootstrap samples, the best split among some features */
     EXTRA_TREES,   /* all rows, the best of one random split for each of some features */
+};
+
+/* `tree_grown` is called after each tree, from any thread, unless it is NULL. */
+struct forest_watcher {
+    void (*tree_grown)(void *context);
+    void *context;
 };
 
 /* For each option, zero chooses the default. */
@@ -38,6 +47,10 @@ struct forest_options {
     bool by_feature;             /* the values come feature by feature, which saves a copy */
     unsigned threads;            /* default: all CPUs */
     uint64_t seed;
+    struct forest_watcher watcher;
+    /* With `by_feature`, this may say where each row's value is among those of a feature. Extra
+     * trees grow fastest with the places that places_by_class() gives. */
+    const uint32_t *places;
 };
 
 struct forest {

@@ -9,7 +9,7 @@
 
 /* A row, with what every split asks of it. */
 struct member {
-    uint32_t row, label;
+    uint32_t place, label; /* The place is that of its value in each column. */
     double weight;
 };
 
@@ -22,12 +22,15 @@ struct grower {
     const struct tree_plan *plan;
     struct random random;
     struct tree tree;
-    struct member *members, *spare; /* within a node by row, so that columns are read in order */
+    struct member *members, *spare; /* within a node in the order of the plan's `used` */
     uint32_t *features;             /* reshuffled as features are drawn */
     float *values;                  /* of the node's members, in the feature being tried */
     struct point *points;           /* twice the rows, for sorting */
     double *in_node, *in_left;      /* weight by class */
-    double weight, squares;         /* the sum of in_node, and of its squares */
+    uint32_t *present;              /* the classes in the node, ascending; the rest weigh 0 */
+    size_t present_count;
+    uint32_t *class_ends;   /* by class: the place after its last member in the node */
+    double weight, squares; /* the sum of in_node, and of its squares */
 };
 
 /* The best split has the greatest sum of purity() over its two sides. */
@@ -44,7 +47,8 @@ struct sides {
 
 static struct sides start_sides(struct grower *grower)
 {
-    memset(grower->in_left, 0, grower->plan->classes * sizeof *grower->in_left);
+    for (size_t k = 0; k < grower->present_count; k++)
+        grower->in_left[grower->present[k]] = 0;
     return (struct sides){.right_squares = grower->squares};
 }
 
@@ -67,8 +71,8 @@ static double information(const struct grower *grower, const double *plus, const
                           double weight)
 {
     double sum = -x_log_x(weight);
-    for (size_t label = 0; label < grower->plan->classes; label++)
-        sum += x_log_x(plus[label] - (minus ? minus[label] : 0));
+    for (size_t k = 0; k < grower->present_count; k++)
+        sum += x_log_x(plus[grower->present[k]] - (minus ? minus[grower->present[k]] : 0));
     return sum;
 }
 
@@ -133,20 +137,22 @@ static struct split random_split(struct grower *grower, const struct task *task,
 {
     const struct member *members = grower->members + task->start;
     float threshold = between(low, high, random_unit(&grower->random));
-    struct sides sides = start_sides(grower);
-    /* The side is as good as random, so neither loop branches on it. */
+    /* The side is as good as random, so nothing branches on it. The members are in the order of
+     * their classes, so each class's sum can stay in a register. */
+    static const double FACTORS[] = {0, 1};
+    const float *values = grower->values;
+    struct sides sides = {0};
     size_t left = 0;
-    for (uint32_t i = 0; i < task->count; i++) {
-        grower->points[left].index = i;
-        left += grower->values[i] <= threshold;
-    }
-    for (size_t i = 0; i < left; i++) {
-        const struct member *member = &members[grower->points[i].index];
-        grower->in_left[member->label] += member->weight;
-    }
-    sides.right_squares = 0;
-    for (size_t label = 0; label < grower->plan->classes; label++) {
-        double in_left = grower->in_left[label], in_right = grower->in_node[label] - in_left;
+    for (size_t k = 0, i = 0; k < grower->present_count; k++) {
+        uint32_t label = grower->present[k];
+        double in_left = 0;
+        for (size_t end = grower->class_ends[label]; i < end; i++) {
+            bool goes_left = values[i] <= threshold;
+            left += goes_left;
+            in_left += members[i].weight * FACTORS[goes_left];
+        }
+        grower->in_left[label] = in_left;
+        double in_right = grower->in_node[label] - in_left;
         sides.left_weight += in_left;
         sides.left_squares += in_left * in_left;
         sides.right_squares += in_right * in_right;
@@ -166,15 +172,19 @@ static bool gather(struct grower *grower, const struct task *task, size_t featur
 {
     const struct member *members = grower->members + task->start;
     const float *column = column_of(grower->plan, feature);
-    float *values = grower->values, low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < task->count; i++) {
-        float value = values[i] = column[members[i].row];
-        low = low < value ? low : value;
-        high = high > value ? high : value;
+    /* In two halves, since each comparison waits for the one before it. */
+    float *values = grower->values, low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (size_t i = 0, k = task->count - 1; 2 * i < task->count; i++, k--) {
+        float early = values[i] = column[members[i].place],
+              late = values[k] = column[members[k].place];
+        low[0] = low[0] < early ? low[0] : early;
+        low[1] = low[1] < late ? low[1] : late;
+        high[0] = high[0] > early ? high[0] : early;
+        high[1] = high[1] > late ? high[1] : late;
     }
-    *lowest = low;
-    *highest = high;
-    return low < high;
+    *lowest = low[0] < low[1] ? low[0] : low[1];
+    *highest = high[0] > high[1] ? high[0] : high[1];
+    return *lowest < *highest;
 }
 
 /* Draws features until max_features that vary within the node have been tried. */
@@ -203,30 +213,45 @@ static struct split choose_split(struct grower *grower, const struct task *task)
     return best;
 }
 
-/* Fills the node's weights by class, and gives the number of classes in it. */
+/* Fills the node's weights by class, and gives the number of classes in it. Most nodes have few of
+ * the classes, so nothing goes through them all. */
 static size_t weigh_node(struct grower *grower, const struct task *task)
 {
-    memset(grower->in_node, 0, grower->plan->classes * sizeof *grower->in_node);
-    for (size_t i = task->start; i < task->start + task->count; i++)
-        grower->in_node[grower->members[i].label] += grower->members[i].weight;
-    size_t present = 0;
-    grower->weight = grower->squares = 0;
-    for (size_t label = 0; label < grower->plan->classes; label++) {
-        grower->weight += grower->in_node[label];
-        grower->squares += grower->in_node[label] * grower->in_node[label];
-        present += grower->in_node[label] > 0;
+    uint32_t *present = grower->present;
+    while (grower->present_count)
+        grower->in_node[present[--grower->present_count]] = 0;
+    const struct member *members = grower->members + task->start;
+    for (uint32_t i = 0; i < task->count;) {
+        uint32_t label = members[i].label;
+        if (grower->in_node[label] == 0) {
+            size_t at = grower->present_count++;
+            for (; at && present[at - 1] > label; at--)
+                present[at] = present[at - 1];
+            present[at] = label;
+        }
+        double sum = grower->in_node[label];
+        for (; i < task->count && members[i].label == label; i++)
+            sum += members[i].weight;
+        grower->in_node[label] = sum;
+        grower->class_ends[label] = i;
     }
-    return present;
+    grower->weight = grower->squares = 0;
+    for (size_t k = 0; k < grower->present_count; k++) {
+        grower->weight += grower->in_node[present[k]];
+        grower->squares += grower->in_node[present[k]] * grower->in_node[present[k]];
+    }
+    return grower->present_count;
 }
 
 static void make_leaf(struct grower *grower, size_t node)
 {
     struct tree *tree = &grower->tree;
     size_t first = tree->vote_count;
-    for (uint32_t label = 0; label < grower->plan->classes; label++)
-        if (grower->in_node[label] > 0)
-            *APPEND(tree->votes, tree->vote_count) =
-                (struct forest_vote){label, (float)(grower->in_node[label] / grower->weight)};
+    for (size_t k = 0; k < grower->present_count; k++) {
+        uint32_t label = grower->present[k];
+        *APPEND(tree->votes, tree->vote_count) =
+            (struct forest_vote){label, (float)(grower->in_node[label] / grower->weight)};
+    }
     tree->nodes[node] =
         (struct forest_node){FOREST_LEAF, 0, (uint32_t)first, (uint32_t)(tree->vote_count - first)};
 }
@@ -240,7 +265,7 @@ static size_t partition(struct grower *grower, const struct task *task, const st
     for (size_t i = 0; i < task->count; i++) {
         struct member member = members[i];
         members[left] = grower->spare[i - left] = member;
-        left += column[member.row] <= split->threshold;
+        left += column[member.place] <= split->threshold;
     }
     memcpy(members + left, grower->spare, (task->count - left) * sizeof *members);
     return left;
@@ -286,7 +311,8 @@ static size_t draw_members(const struct tree_plan *plan, struct random *random,
     for (size_t i = 0; i < plan->used_count; i++) {
         uint32_t row = plan->used[i];
         double weight = members[i].weight * plan->weights[row];
-        members[count] = (struct member){row, plan->labels[row], weight};
+        members[count] =
+            (struct member){plan->places ? plan->places[row] : row, plan->labels[row], weight};
         count += weight > 0;
     }
     return count;
@@ -299,6 +325,7 @@ struct tree tree_grow(const struct tree_plan *plan, struct random random)
     AUTO_FREE float *values = xcalloc(plan->used_count, sizeof *values);
     AUTO_FREE struct point *points = xcalloc(2 * plan->used_count, sizeof *points);
     AUTO_FREE double *by_class = xcalloc(2 * plan->classes, sizeof *by_class);
+    AUTO_FREE uint32_t *present = xcalloc(2 * plan->classes, sizeof *present);
     size_t count = draw_members(plan, &random, members);
     for (uint32_t feature = 0; feature < plan->features; feature++)
         features[feature] = feature;
@@ -312,6 +339,8 @@ struct tree tree_grow(const struct tree_plan *plan, struct random random)
         .features = features,
         .values = values,
         .points = points,
+        .present = present,
+        .class_ends = present + plan->classes,
         .in_node = by_class,
         .in_left = by_class + plan->classes,
     };

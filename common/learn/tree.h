@@ -9,10 +9,11 @@
 
 struct tree_plan {
     size_t rows, features, classes;
-    const float *columns; /* feature by feature */
+    const float *columns;   /* feature by feature */
+    const uint32_t *places; /* as in struct forest_options */
     const uint32_t *labels;
     const double *weights; /* by row */
-    const uint32_t *used;  /* the rows whose weight is not 0 */
+    const uint32_t *used;  /* the rows whose weight is not 0; for random splits, class by class */
     size_t used_count;
     size_t max_features, max_depth, min_leaf, min_split;
     bool entropy, bootstrap, random_splits;

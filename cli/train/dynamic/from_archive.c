@@ -1,25 +1,18 @@
 #include "cli/train/dynamic/from_archive.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "cli/lib/archives.h"
+#include "cli/train/dynamic/archive_sample.h"
 #include "common/archive/archive.h"
 #include "common/base/alloc.h"
 #include "common/base/text.h"
-#include "common/corrections/relabel.h"
 #include "common/profile/code_profile_json.h"
-#include "common/record/labels.h"
 #include "common/record/record_code.h"
 #include "common/series/features_json.h"
 
-enum { RUNS_PER_USER = 32, NODES_PER_JOB = 4, MAX_STRANGERS = 1024 };
-
-/* One user's runs of one application, with metrics from one source. A user's strangers are kept as
- * the runs of UNKNOWN. */
+/* One user's runs of one application. A user's strangers are kept as the runs of UNKNOWN. */
 struct user_runs {
     struct application application;
-    char source[32];
     struct archived_run {
         struct labelled_run run;
         double end;
@@ -35,9 +28,8 @@ struct archive_scan {
     struct user_runs *groups;
     size_t count;
     struct text_map index_by_key; /* Its values are of the type size_t. */
-    size_t jobs, unlabelled, unmeasured, idle, surplus;
-    double latest;
-    char latest_source[32];
+    struct archive_sample sample;
+    size_t surplus;
 };
 
 static void archive_scan_free(struct archive_scan *scan)
@@ -48,22 +40,20 @@ static void archive_scan_free(struct archive_scan *scan)
         free(group->examples);
     }
     free(scan->groups);
+    archive_sample_free(&scan->sample);
     relabeller_close(&scan->relabeller);
     text_map_free(&scan->index_by_key);
 }
 
-static struct user_runs *user_runs_for(struct archive_scan *scan, const struct verdict *verdict,
-                                       const char *source, uint32_t user)
+static struct user_runs *user_runs_for(struct archive_scan *scan, const struct job_example *example)
 {
-    AUTO_FREE char *key = xprintf("%s %u %s", verdict->label, user, source);
+    AUTO_FREE char *key = xprintf("%s %u", example->application.label, example->run.input);
     const size_t *known = text_map_find(&scan->index_by_key, key);
     if (known)
         return &scan->groups[*known];
     *TEXT_MAP_PUT(&scan->index_by_key, key, size_t) = scan->count;
     struct user_runs *group = APPEND(scan->groups, scan->count);
-    SET_TEXT(group->application.label, verdict->label);
-    SET_TEXT(group->application.category, verdict->category);
-    SET_TEXT(group->source, source);
+    group->application = example->application;
     return group;
 }
 
@@ -87,54 +77,65 @@ static void put_in(struct user_runs *group, struct archived_run example)
     *oldest = example;
 }
 
-static struct labelled_run run_of(const struct job_record *record)
+static void take_nodes(struct archive_scan *scan, const struct job_record *record,
+                       const struct job_example *example, size_t wanted)
 {
-    AUTO_FREE char *job = record_run_name(&record->head);
-    return (struct labelled_run){.input = run_name_hash(record->head.user),
-                                 .job = run_name_hash(job)};
-}
-
-/* Gives how many it took. */
-static size_t take_nodes(struct archive_scan *scan, const struct job_record *record,
-                         const struct verdict *verdict)
-{
-    double least = min_working_cpu_seconds(record->nodes, record->node_count);
-    double end = (double)record->head.end;
-    struct labelled_run run = run_of(record);
-    size_t taken = 0;
-    for (size_t i = 0; i < record->node_count; i++) {
-        const struct record_node *node = &record->nodes[i];
-        if (taken == NODES_PER_JOB || node->cpu_seconds.value < least)
+    for (size_t i = 0; wanted && i < example->node_count; i++) {
+        const struct behaviour *node = example->nodes[i];
+        if (strcmp(node->source, scan->set->source) != 0)
             continue;
-        struct features features = features_from_json(node->behaviour.features);
+        struct features features = features_from_json(node->features);
         if (!features.count)
             continue;
-        const char *source = node->behaviour.source;
-        struct user_runs *group = user_runs_for(scan, verdict, source, run.input);
+        struct user_runs *group = user_runs_for(scan, example);
         scan->surplus += group->count == RUNS_PER_USER;
-        struct code_profile profile =
-            code_profile_from_json(record_code_of_node(record, &node->behaviour));
-        put_in(group, (struct archived_run){run, end, features, run_code_of(&profile)});
-        if (end >= scan->latest)
-            SET_TEXT(scan->latest_source, source);
-        scan->latest = fmax(scan->latest, end);
-        taken++;
+        struct code_profile profile = code_profile_from_json(record_code_of_node(record, node));
+        put_in(group, (struct archived_run){example->run, (double)record->head.end, features,
+                                            run_code_of(&profile)});
+        wanted--;
     }
-    return taken;
 }
 
-static void take_if_stranger(struct archive_scan *scan, const struct job_record *record)
+static void take_stranger(struct archive_scan *scan, const struct job_record *record,
+                          const struct job_example *example)
 {
-    struct listed_program busiest =
-        static_label_of_programs(record->programs, record->program_count, false).listed[0];
-    if (record->flags || strcmp(busiest.verdict.label, UNKNOWN) != 0 || busiest.verdict.claims[0] ||
-        busiest.share < CLEAR_SHARE)
-        return;
     struct code_profile profile = record_code_profile(record);
-    struct archived_run stranger = {run_of(record), (double)record->head.end,
+    struct archived_run stranger = {example->run, (double)record->head.end,
                                     .code = run_code_of(&profile)};
     if (run_code_is_telling(&stranger.code))
-        put_in(user_runs_for(scan, &busiest.verdict, "", stranger.run.input), stranger);
+        put_in(user_runs_for(scan, example), stranger);
+}
+
+static int take_job(struct archive_scan *scan, const struct sampled_job *job, struct error *err)
+{
+    const char *file = scan->sample.files[job->file];
+    AUTO(record_free) struct job_record record = {0};
+    /* A file that has expired meanwhile is no loss. */
+    if (archive_read_record_at(file, job->offset, &record, err) < 0)
+        return file_is_missing(file) ? 0 : -1;
+    struct job_example example = example_of_record(&scan->relabeller, &record);
+    if (example.run.job != job->job)
+        return fail(err, "%s: was rewritten while it was being read; try again", file);
+    if (example.kind == EXAMPLE_LABELLED)
+        take_nodes(scan, &record, &example, job->count);
+    else if (example.kind == EXAMPLE_STRANGER)
+        take_stranger(scan, &record, &example);
+    return 0;
+}
+
+static int take_jobs(struct archive_scan *scan)
+{
+    const struct archive_sample *sample = &scan->sample;
+    struct progress progress = progress_begin("reading the chosen jobs", "jobs", sample->count);
+    uint32_t reported_file = UINT32_MAX;
+    for (size_t i = 0; i < sample->count; i++, progress_add(&progress, 1)) {
+        struct error err;
+        if (take_job(scan, &sample->jobs[i], &err) < 0 && reported_file != sample->jobs[i].file) {
+            reported_file = sample->jobs[i].file;
+            failure(&err);
+        }
+    }
+    return reported_file == UINT32_MAX ? EXIT_OK : EXIT_FAILED;
 }
 
 /* The users take turns, so that each has a say however many there are. */
@@ -148,42 +149,25 @@ static void add_strangers(struct labelled_runs *runs, const struct archive_scan 
                     (struct stranger){group->examples[turn].run.input, group->examples[turn].code};
 }
 
-static bool label_of(struct relabeller *relabeller, struct job_record *record,
-                     struct verdict *verdict)
+static void print_left_out(const struct archive_scan *scan)
 {
-    record_relabel_programs(relabeller, record);
-    if (!record_correct_dynamic_label(relabeller, record))
-        return has_one_clear_program(record->programs, record->program_count, verdict);
-    *verdict = verdict_checked(&record->dynamic);
-    return verdict_is_named(verdict);
-}
-
-static bool was_measured(const struct job_record *record)
-{
-    for (size_t i = 0; i < record->node_count; i++)
-        if (record->nodes[i].behaviour.features)
-            return true;
-    return false;
-}
-
-static void take_record(void *context, struct job_record *record)
-{
-    struct archive_scan *scan = context;
-    struct training_set *set = scan->set;
-    struct verdict verdict;
-    scan->jobs++;
-    if (strcmp(record->dynamic.label, IDLE) == 0) {
-        scan->idle++;
-        return;
-    }
-    if (label_of(&scan->relabeller, record, &verdict)) {
-        scan->unmeasured += !take_nodes(scan, record, &verdict);
-        return;
-    }
-    scan->unlabelled++;
-    take_if_stranger(scan, record);
-    if (was_measured(record))
-        *APPEND(set->unlabelled, set->unlabelled_count) = run_of(record);
+    const struct archive_sample *sample = &scan->sample;
+    print_stderr(
+        "%zu jobs in the archive; left out %zu without one clear static label and %zu too short",
+        sample->records, sample->unlabelled, sample->unmeasured);
+    if (sample->idle)
+        print_stderr("left out %zu idle jobs", sample->idle);
+    if (scan->surplus)
+        print_stderr("left out %zu older runs, since a user gives at most %d of an application",
+                     scan->surplus, RUNS_PER_USER);
+    if (sample->chosen_runs < sample->runs)
+        print_stderr("left out %zu of %zu runs, since --max-runs is %zu and a user gives at most "
+                     "%d of an application; applications and users took turns",
+                     sample->runs - sample->chosen_runs, sample->runs, scan->set->max_runs,
+                     RUNS_PER_USER);
+    if (sample->runs_of_other_sources)
+        print_stderr("left out %zu runs whose metrics are not from the latest source, %s",
+                     sample->runs_of_other_sources, scan->set->source);
 }
 
 int training_set_from_archive(struct training_set *set, struct call *call)
@@ -193,31 +177,15 @@ int training_set_from_archive(struct training_set *set, struct call *call)
     struct error err;
     if (relabeller_open(&scan.relabeller, &call->settings, &err) < 0)
         return failure(&err);
-    int status = archives_read(call, take_record, &scan);
-    SET_TEXT(set->source, scan.latest_source);
-    size_t of_other_sources = 0;
-    for (const struct user_runs *group = scan.groups; group < scan.groups + scan.count; group++) {
-        if (are_strangers(group))
-            continue;
-        bool is_wanted = strcmp(group->source, set->source) == 0;
-        of_other_sources += is_wanted ? 0 : group->count;
-        for (size_t i = 0; is_wanted && i < group->count; i++)
+    set->max_runs = set->max_runs ?: DEFAULT_MAX_RUNS;
+    int status = archive_sample_choose(&scan.sample, set, &scan.relabeller, call);
+    status = take_jobs(&scan) ?: status;
+    for (const struct user_runs *group = scan.groups; group < scan.groups + scan.count; group++)
+        for (size_t i = 0; !are_strangers(group) && i < group->count; i++)
             runs_add(&set->runs, &group->application, group->examples[i].run,
                      &group->examples[i].features, &group->examples[i].code);
-    }
     add_strangers(&set->runs, &scan);
-    if (scan.jobs || status == EXIT_OK)
-        print_stderr(
-            "%zu jobs in the archive; left out %zu without one clear static label and %zu too "
-            "short",
-            scan.jobs, scan.unlabelled, scan.unmeasured);
-    if (scan.idle)
-        print_stderr("left out %zu idle jobs", scan.idle);
-    if (scan.surplus)
-        print_stderr("left out %zu older runs, since a user gives at most %d of an application",
-                     scan.surplus, RUNS_PER_USER);
-    if (of_other_sources)
-        print_stderr("left out %zu runs whose metrics are not from the latest source, %s",
-                     of_other_sources, set->source);
+    if (scan.sample.records || status == EXIT_OK)
+        print_left_out(&scan);
     return status;
 }

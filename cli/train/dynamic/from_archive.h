@@ -1,12 +1,8 @@
-/* Takes labelled runs from a site's own jobs.
+/* Takes labelled runs and strangers from a site's own jobs.
  *
- * A job is an example of the one confidently recognised program that had nearly all its CPU time,
- * or of what an admin has corrected it to. Each user gives only their latest runs of an
- * application, and a job only a few of its nodes. If the archive has metrics from several sources,
- * only those of the source that was used last are taken.
- *
- * A job that was one unknown program is a stranger, unless it has a flag or the program's name
- * claims an application. Each user gives only their latest strangers. Idle jobs teach nothing.
+ * job_example.h says what a job can teach, and archive_sample.h chooses the jobs. Only those are
+ * then read whole. Each user gives only their latest runs of an application, and their latest
+ * strangers.
  */
 #pragma once
 

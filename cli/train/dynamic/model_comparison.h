@@ -4,6 +4,9 @@
  * labels, where unknown is a miss. The new one is cross-validated. Its folds hold whole users, but
  * whole jobs where the live model knows the user or the application has no other: neither side then
  * knows more of a user than the other.
+ *
+ * In a large training only a fair sample of the runs is scored, and the folds' models are not
+ * calibrated one by one.
  */
 #pragma once
 
@@ -18,7 +21,8 @@ struct model_comparison {
  * is replaced whatever it scores, since no held-out run can show what it has got wrong. */
 size_t count_outdated(const struct training_set *set, const struct labelled_runs *known);
 
-/* `live` may be all zeroes, for none. */
+/* `trained` has learnt from the whole set. `live` may be all zeroes, for none. */
 struct model_comparison compare_models(const struct training_set *set,
                                        const struct dynamic_options *method_options,
+                                       const struct dynamic_model *trained,
                                        const struct dynamic_model *live);

@@ -24,10 +24,20 @@ int dynamic_options_of_call(const struct call *call, struct dynamic_options *met
                       call->classifier);
 }
 
+static void count_tree(void *progress)
+{
+    progress_add(progress, 1);
+}
+
+struct forest_watcher watcher_for_progress(struct progress *progress)
+{
+    return (struct forest_watcher){count_tree, progress};
+}
+
 void training_set_free(struct training_set *set)
 {
     runs_free(&set->runs);
-    free(set->unlabelled);
+    free(set->jobs);
     static_model_close(&set->shipped_model);
     static_model_close(&set->site_model);
     training_summary_free(&set->summary);

@@ -4,6 +4,7 @@
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 #include "common/classify/dynamic/dynamic_paper.h"
+#include "common/progress/progress.h"
 
 const char *const STATISTIC_NAMES[STATISTICS] = {"min", "max", "mean", "std", "skew", "kurtosis",
                                                  "p5",  "p25", "p50",  "p75", "p95"};
@@ -21,7 +22,8 @@ struct importance importance_of(const struct labelled_runs *all, uint64_t seed)
         APPEND(importance.metrics, importance.metric_count)->name =
             text_as_line(runs.metrics[m].text);
     AUTO_FREE double *by_statistic = xcalloc(STATISTICS * count, sizeof *by_statistic);
-    for (size_t a = 0; runs.metric_count && a < count; a++) {
+    struct progress progress = progress_begin("weighing the metrics", "applications", count);
+    for (size_t a = 0; runs.metric_count && a < count; a++, progress_add(&progress, 1)) {
         AUTO_FREE double *shares = taxonomist_importances(&runs, a, seed);
         struct top_metric *top = APPEND(importance.applications, importance.application_count);
         SET_TEXT(top->label, runs.applications[a].label);

@@ -4,6 +4,7 @@
 
 #include "common/base/alloc.h"
 #include "common/learn/folds.h"
+#include "common/progress/progress.h"
 
 const char *const PROTOCOL_NAMES[PROTOCOLS] = {"full-data",          "unseen-input",
                                                "unseen-application", "unwanted",
@@ -43,8 +44,9 @@ static uint32_t *plan_rounds(enum protocol protocol, const struct labelled_runs 
     for (size_t i = 0; i < runs->count; i++) {
         uint32_t application = runs->all[i].application;
         bool is_unwanted = category_is_unwanted(runs->applications[application].category);
+        uint32_t group = runs->count > MAX_SMALL_TRAINING ? application % FOLDS : application;
         rounds[i] = protocol == FULL_DATA  ? NO_FOLD
-                    : protocol != UNWANTED ? application
+                    : protocol != UNWANTED ? group
                     : is_unwanted          ? 0
                                            : NO_FOLD;
     }
@@ -56,23 +58,27 @@ static void train_and_test(struct experiment *experiment, uint32_t round, uint32
 {
     const struct labelled_runs *runs = experiment->runs;
     AUTO_FREE bool *trained = xcalloc(runs->count, sizeof *trained);
-    AUTO_FREE bool *tested = xcalloc(runs->count, sizeof *tested);
+    AUTO_FREE uint32_t *held_out = xcalloc(runs->count, sizeof *held_out);
     for (size_t i = 0; i < runs->count; i++) {
         bool is_kept = experiment->kept_in[i] == round;
-        tested[i] = fold == NO_FOLD ? is_kept : experiment->folds[i] == fold;
-        trained[i] = !tested[i] && !is_kept;
+        bool is_held_out = fold == NO_FOLD ? is_kept : experiment->folds[i] == fold;
+        held_out[i] = is_held_out ? 0 : NO_FOLD;
+        trained[i] = !is_held_out && !is_kept;
     }
+    AUTO_FREE bool *tested = runs_choose_tested(runs, held_out, experiment->method_options->seed);
     struct error ignored;
     AUTO(dynamic_model_close) struct dynamic_model model = {0};
     if (!memchr(tested, true, runs->count) ||
         dynamic_train(&model, runs, trained, experiment->method_options, &ignored) < 0)
         return;
     experiment->trainings++;
-    for (size_t i = 0; i < runs->count; i++) {
+    AUTO_FREE struct guess *guesses = xcalloc(runs->count, sizeof *guesses);
+    dynamic_guess_for_runs(&model, runs, tested, guesses);
+    for (size_t i = 0, next = 0; i < runs->count; i++) {
         if (!tested[i])
             continue;
         struct guess *guess = APPEND(experiment->guesses, experiment->count);
-        *guess = dynamic_guess_for_run(&model, runs, i);
+        *guess = guesses[next++];
         if (experiment->kept_are_unknown && experiment->kept_in[i] == round)
             guess->truth = (uint32_t)runs->application_count;
     }
@@ -122,12 +128,16 @@ struct protocol_result run_protocol(enum protocol protocol, const struct labelle
     };
     struct protocol_result result = {0};
     bool is_in_folds = protocol <= UNSEEN_APPLICATION;
-    size_t scored = 0;
-    for (uint32_t round = 0; round < FOLDS || round < runs->application_count; round++) {
-        if (protocol == FULL_DATA ? round > 0 : !has_round(&experiment, round))
-            continue;
-        for (uint32_t fold = 0; fold < (is_in_folds ? FOLDS : 1); fold++)
-            train_and_test(&experiment, round, is_in_folds ? fold : NO_FOLD);
+    AUTO_FREE uint32_t *rounds = NULL;
+    size_t round_count = 0, scored = 0, folds = is_in_folds ? FOLDS : 1;
+    for (uint32_t round = 0; round < FOLDS || round < runs->application_count; round++)
+        if (protocol == FULL_DATA ? round == 0 : has_round(&experiment, round))
+            *APPEND(rounds, round_count) = round;
+    struct progress progress =
+        progress_begin(PROTOCOL_NAMES[protocol], "trainings", round_count * folds);
+    for (size_t i = 0; i < round_count; i++) {
+        for (uint32_t fold = 0; fold < folds; fold++, progress_add(&progress, 1))
+            train_and_test(&experiment, rounds[i], is_in_folds ? fold : NO_FOLD);
         if (is_in_folds)
             score(&experiment, &result, &scored);
     }

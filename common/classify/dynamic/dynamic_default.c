@@ -179,9 +179,9 @@ static double caution_of(const struct dynamic_model *model)
     return fmin(MAX_CAUTION, fmax(0, percentile(results, count, PROBES_REFUSED) + MAX_FOR_METRICS));
 }
 
-void default_train(struct dynamic_model *model, uint64_t seed)
+void default_train(struct dynamic_model *model, const struct dynamic_options *options)
 {
-    by_metrics_train(model, seed);
+    by_metrics_train(model, options);
     if (!runs_have_code(&model->runs)) {
         runs_drop_code(&model->runs);
         return;

@@ -13,11 +13,11 @@
  */
 #pragma once
 
-#include "common/classify/dynamic/dynamic_model.h"
+#include "common/classify/dynamic/dynamic_options.h"
 #include "common/learn/scores.h"
 
 /* Fills a model that has its runs. It drops each stranger that is really a known application. */
-void default_train(struct dynamic_model *model, uint64_t seed);
+void default_train(struct dynamic_model *model, const struct dynamic_options *options);
 
 struct default_guess {
     struct guess guess;

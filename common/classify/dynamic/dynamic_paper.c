@@ -17,7 +17,7 @@ struct paper_training {
     const struct labelled_runs *runs;
     const struct scale *scales;
     float *columns; /* the scaled statistics, feature by feature */
-    uint64_t seed;
+    const struct dynamic_options *options;
 };
 
 static size_t feature_count(const struct labelled_runs *runs)
@@ -56,14 +56,15 @@ static struct scale *fit_scales(const struct labelled_runs *runs)
 }
 
 static struct paper_training paper_training_open(const struct labelled_runs *runs,
-                                                 const struct scale *scales, uint64_t seed)
+                                                 const struct scale *scales,
+                                                 const struct dynamic_options *options)
 {
     size_t features = feature_count(runs);
     float *columns = xcalloc(runs->count * features, sizeof *columns);
     for (size_t i = 0; i < runs->count; i++)
         for (size_t f = 0; f < features; f++)
             columns[f * runs->count + i] = scaled(&scales[f], runs_statistics(runs, i)[f]);
-    return (struct paper_training){runs, scales, columns, seed};
+    return (struct paper_training){runs, scales, columns, options};
 }
 
 static void paper_training_close(struct paper_training *training)
@@ -103,7 +104,9 @@ static struct forest grow(const struct paper_training *training, size_t applicat
                                      .row_weights = weights,
                                      .by_feature = true,
                                      .threads = 1,
-                                     .seed = random_stream(training->seed, application).state};
+                                     .seed =
+                                         random_stream(training->options->seed, application).state,
+                                     .watcher = training->options->watcher};
     return has_own ? forest_train(&data, &options, importances) : (struct forest){0};
 }
 
@@ -186,12 +189,13 @@ static struct forest trees_of(const struct dynamic_model *model, size_t applicat
 }
 
 static void train_voters(struct dynamic_model *model, enum forest_kind kind,
-                         const struct dynamic_model *base, const bool *retrained, uint64_t seed)
+                         const struct dynamic_model *base, const bool *retrained,
+                         const struct dynamic_options *options)
 {
     size_t count = model->runs.application_count;
     AUTO(paper_training_close)
-    struct paper_training training = paper_training_open(&model->runs, model->scales, seed);
-    AUTO_FREE uint32_t *folds = runs_folds(&model->runs, seed);
+    struct paper_training training = paper_training_open(&model->runs, model->scales, options);
+    AUTO_FREE uint32_t *folds = runs_folds(&model->runs, options->seed);
     AUTO_FREE struct forest *forests = xcalloc(count, sizeof *forests);
     model->voters = xcalloc(count, sizeof *model->voters);
     parallel_for(count, 0, train_one,
@@ -209,18 +213,18 @@ static void train_voters(struct dynamic_model *model, enum forest_kind kind,
     }
 }
 
-void taxonomist_train(struct dynamic_model *model, enum forest_kind kind, uint64_t seed)
+void taxonomist_train(struct dynamic_model *model, const struct dynamic_options *options)
 {
     model->scales = fit_scales(&model->runs);
-    train_voters(model, kind, NULL, NULL, seed);
+    train_voters(model, options->kind, NULL, NULL, options);
 }
 
 void taxonomist_extend(struct dynamic_model *model, const struct dynamic_model *base,
-                       const bool *retrained, uint64_t seed)
+                       const bool *retrained, const struct dynamic_options *options)
 {
     model->scales = xcopy(base->scales, feature_count(&base->runs), sizeof *base->scales);
     model->rules.threshold = base->rules.threshold;
-    train_voters(model, (enum forest_kind)base->voters[0].kind, base, retrained, seed);
+    train_voters(model, (enum forest_kind)base->voters[0].kind, base, retrained, options);
 }
 
 struct guess taxonomist_guess(const struct dynamic_model *model, const float *run)
@@ -281,12 +285,13 @@ static void add_left_out_scores(const struct paper_training *training, const str
         scores[step] += threshold_scores_at(guesses, count, unknown, threshold_at(step)).f_score;
 }
 
-double taxonomist_choose_threshold(const struct dynamic_model *model, uint64_t seed)
+double taxonomist_choose_threshold(const struct dynamic_model *model,
+                                   const struct dynamic_options *options)
 {
     const struct labelled_runs *runs = &model->runs;
     AUTO(paper_training_close)
-    struct paper_training training = paper_training_open(runs, model->scales, seed);
-    AUTO_FREE uint32_t *by_input = runs_held_out_folds(runs, seed);
+    struct paper_training training = paper_training_open(runs, model->scales, options);
+    AUTO_FREE uint32_t *by_input = runs_held_out_folds(runs, options->seed);
     AUTO_FREE uint32_t *by_application = xcalloc(runs->count, sizeof *by_application);
     for (size_t i = 0; i < runs->count; i++)
         by_application[i] = runs->all[i].application;
@@ -298,9 +303,10 @@ double taxonomist_choose_threshold(const struct dynamic_model *model, uint64_t s
 
 double *taxonomist_importances(const struct labelled_runs *runs, size_t application, uint64_t seed)
 {
+    struct dynamic_options options = {.seed = seed};
     AUTO_FREE struct scale *scales = fit_scales(runs);
     AUTO(paper_training_close)
-    struct paper_training training = paper_training_open(runs, scales, seed);
+    struct paper_training training = paper_training_open(runs, scales, &options);
     double *importances = xcalloc(feature_count(runs), sizeof *importances);
     AUTO(forest_free)
     struct forest tree = grow(&training, application, (struct voter){.kind = DECISION_TREE},

@@ -6,21 +6,22 @@
  */
 #pragma once
 
-#include "common/classify/dynamic/dynamic_model.h"
+#include "common/classify/dynamic/dynamic_options.h"
 #include "common/learn/scores.h"
 
 /* Fills the scales, voters and forest of a model that has its runs. */
-void taxonomist_train(struct dynamic_model *model, enum forest_kind kind, uint64_t seed);
+void taxonomist_train(struct dynamic_model *model, const struct dynamic_options *options);
 
 /* Does the same for a model that has the metrics of `base`, and the applications of `base` first.
  * Only the applications that are marked in `retrained` get new classifiers. The scales and the
  * threshold stay. */
 void taxonomist_extend(struct dynamic_model *model, const struct dynamic_model *base,
-                       const bool *retrained, uint64_t seed);
+                       const bool *retrained, const struct dynamic_options *options);
 
 /* Returns the threshold with the best mean F-score on runs of left-out applications and of left-out
  * inputs. */
-double taxonomist_choose_threshold(const struct dynamic_model *model, uint64_t seed);
+double taxonomist_choose_threshold(const struct dynamic_model *model,
+                                   const struct dynamic_options *options);
 
 /* Returns the best guess. `run` is a row of statistics like those of the model's runs. */
 struct guess taxonomist_guess(const struct dynamic_model *model, const float *run);

@@ -6,6 +6,8 @@
 
 #include "common/base/alloc.h"
 #include "common/base/text.h"
+#include "common/base/text_map.h"
+#include "common/learn/fair_sample.h"
 #include "common/learn/folds.h"
 
 uint32_t run_name_hash(const char *name)
@@ -160,6 +162,24 @@ struct labelled_runs runs_select(const struct labelled_runs *runs, const bool *c
     return part;
 }
 
+bool *runs_choose_fairly(const struct labelled_runs *runs, const bool *eligible, size_t max_runs,
+                         uint64_t seed)
+{
+    AUTO_FREE struct fair_row *rows = xcalloc(runs->count, sizeof *rows);
+    size_t count = 0;
+    for (uint32_t i = 0; i < runs->count; i++) {
+        struct labelled_run run = runs->all[i];
+        if (!eligible || eligible[i])
+            rows[count++] =
+                (struct fair_row){{run.application, run.input, 0, run.job}, .time = i, .id = i};
+    }
+    count = fair_sample(rows, count, &(struct fair_limits){max_runs, SIZE_MAX, seed});
+    bool *chosen = xcalloc(runs->count, sizeof *chosen);
+    for (size_t i = 0; i < count; i++)
+        chosen[rows[i].id] = true;
+    return chosen;
+}
+
 size_t runs_count_applications(const struct labelled_runs *runs, const bool *chosen)
 {
     AUTO_FREE bool *seen = xcalloc(runs->application_count, sizeof *seen);
@@ -194,33 +214,48 @@ uint32_t *runs_folds(const struct labelled_runs *runs, uint64_t seed)
     return folds;
 }
 
-/* Numbers the inputs of one application, or of all, as they first appear. Gives their count. */
-static size_t number_inputs(const struct labelled_runs *runs, size_t application, uint32_t *numbers)
+/* The inputs of one application, or of all, with the numbers that they get as they first appear. */
+static uint32_t number_of_input(struct text_map *numbers, uint32_t input)
 {
-    AUTO_FREE uint32_t *inputs = xcalloc(runs->count, sizeof *inputs);
-    size_t count = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        if (application != SIZE_MAX && runs->all[i].application != application)
-            continue;
-        for (numbers[i] = 0; numbers[i] < count && inputs[numbers[i]] != runs->all[i].input;)
-            numbers[i]++;
-        inputs[numbers[i]] = runs->all[i].input;
-        count += numbers[i] == count;
+    char key[sizeof "ffffffff"];
+    snprintf(key, sizeof key, "%x", input);
+    uint32_t *from_one = TEXT_MAP_PUT(numbers, key, uint32_t);
+    *from_one = *from_one ?: (uint32_t)text_map_count(numbers);
+    return *from_one - 1;
+}
+
+struct run_inputs runs_number_inputs(const struct labelled_runs *runs)
+{
+    struct run_inputs inputs = {xcalloc(runs->count, sizeof(uint32_t)),
+                                xcalloc(runs->application_count, sizeof(uint32_t))};
+    AUTO_FREE struct text_map *numbers = xcalloc(runs->application_count, sizeof *numbers);
+    for (size_t i = 0; i < runs->count; i++)
+        inputs.numbers[i] = number_of_input(&numbers[runs->all[i].application], runs->all[i].input);
+    for (size_t a = 0; a < runs->application_count; a++) {
+        inputs.counts[a] = (uint32_t)text_map_count(&numbers[a]);
+        text_map_free(&numbers[a]);
     }
-    return count;
+    return inputs;
+}
+
+void run_inputs_free(struct run_inputs *inputs)
+{
+    free(inputs->numbers);
+    free(inputs->counts);
 }
 
 uint32_t *runs_input_folds(const struct labelled_runs *runs)
 {
     uint32_t *folds = xcalloc(runs->count, sizeof *folds);
-    AUTO_FREE uint32_t *own = xcalloc(runs->count, sizeof *own);
-    bool are_shared = number_inputs(runs, SIZE_MAX, folds) <= FOLDS;
-    for (size_t a = 0; a < runs->application_count; a++) {
-        size_t inputs = number_inputs(runs, a, own);
-        for (size_t i = 0; i < runs->count; i++)
-            if (runs->all[i].application == a)
-                folds[i] = inputs < 2 ? NO_FOLD : are_shared ? folds[i] : own[i] % FOLDS;
-    }
+    AUTO(text_map_free) struct text_map of_all = {0};
+    for (size_t i = 0; i < runs->count; i++)
+        folds[i] = number_of_input(&of_all, runs->all[i].input);
+    bool are_shared = text_map_count(&of_all) <= FOLDS;
+    AUTO(run_inputs_free) struct run_inputs own = runs_number_inputs(runs);
+    for (size_t i = 0; i < runs->count; i++)
+        folds[i] = own.counts[runs->all[i].application] < 2 ? NO_FOLD
+                   : are_shared                             ? folds[i]
+                                                            : own.numbers[i] % FOLDS;
     return folds;
 }
 
@@ -232,4 +267,13 @@ uint32_t *runs_held_out_folds(const struct labelled_runs *runs, uint64_t seed)
             return folds;
     free(folds);
     return runs_folds(runs, seed);
+}
+
+bool *runs_choose_tested(const struct labelled_runs *runs, const uint32_t *folds, uint64_t seed)
+{
+    AUTO_FREE bool *has_fold = xcalloc(runs->count, sizeof *has_fold);
+    for (size_t i = 0; i < runs->count; i++)
+        has_fold[i] = folds[i] != NO_FOLD;
+    return runs_choose_fairly(runs, has_fold,
+                              runs->count <= MAX_SMALL_TRAINING ? SIZE_MAX : MAX_TESTED_RUNS, seed);
 }

@@ -68,6 +68,19 @@ void runs_row_of(const struct labelled_runs *runs, const struct features *featur
 struct labelled_runs runs_select(const struct labelled_runs *runs, const bool *chosen,
                                  const bool *metrics);
 
+/* Chooses at most `max_runs` of the eligible runs, or of all with NULL. Applications, their inputs
+ * and the inputs' jobs take turns, and later runs go first. The caller frees the array. */
+bool *runs_choose_fairly(const struct labelled_runs *runs, const bool *eligible, size_t max_runs,
+                         uint64_t seed);
+
+/* Each application's inputs, numbered from 0 as they first appear. */
+struct run_inputs {
+    uint32_t *numbers; /* by run */
+    uint32_t *counts;  /* by application */
+};
+struct run_inputs runs_number_inputs(const struct labelled_runs *runs);
+void run_inputs_free(struct run_inputs *inputs);
+
 /* These count how many applications have a chosen run, and how many chosen runs have the metric. */
 size_t runs_count_applications(const struct labelled_runs *runs, const bool *chosen);
 size_t runs_count_having(const struct labelled_runs *runs, const bool *chosen, size_t metric);
@@ -84,3 +97,10 @@ uint32_t *runs_input_folds(const struct labelled_runs *runs);
 
 /* Returns the folds by input. If no application has two inputs, it returns the folds by job. */
 uint32_t *runs_held_out_folds(const struct labelled_runs *runs, uint64_t seed);
+
+/* To try a model on all its runs is to compare each run with each other one. So beyond the size of
+ * a small training, a fair sample has to do. */
+enum { MAX_SMALL_TRAINING = 4000, MAX_TESTED_RUNS = 2000 };
+
+/* Chooses the runs to try a model on, among those that have a fold. The caller frees the array. */
+bool *runs_choose_tested(const struct labelled_runs *runs, const uint32_t *folds, uint64_t seed);

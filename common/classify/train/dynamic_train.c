@@ -9,6 +9,7 @@
 #include "common/classify/dynamic/dynamic_default.h"
 #include "common/classify/dynamic/dynamic_metrics.h"
 #include "common/classify/dynamic/dynamic_paper.h"
+#include "common/os/parallel.h"
 
 static const double STARTER_THRESHOLD = 0.8, STARTER_CAUTION = 2, MIN_GAIN = 0.05;
 
@@ -45,9 +46,18 @@ static bool *choose_metrics(const struct labelled_runs *runs, const bool *chosen
     return metrics;
 }
 
+static bool has_node_metric(const struct labelled_runs *runs)
+{
+    for (size_t m = 0; m < runs->metric_count; m++)
+        if (metric_is_of_node(runs->metrics[m].text))
+            return true;
+    return false;
+}
+
 /* A node's metrics drift, and jobs that share a node have none. So beside a job's own, they have to
  * earn their place. */
-static void drop_idle_node_metrics(struct labelled_runs *runs, uint64_t seed)
+static void drop_idle_node_metrics(struct labelled_runs *runs,
+                                   const struct dynamic_options *options)
 {
     AUTO_FREE bool *of_job = xcalloc(runs->metric_count, sizeof *of_job);
     size_t own = 0, of_node = 0;
@@ -59,8 +69,9 @@ static void drop_idle_node_metrics(struct labelled_runs *runs, uint64_t seed)
     if (!own || !of_node)
         return;
     struct labelled_runs without = runs_select(runs, NULL, of_job);
-    bool help = by_metrics_cross_validate(runs, seed) >
-                by_metrics_cross_validate(&without, seed) + MIN_GAIN;
+    bool help = options->calibrated ? has_node_metric(&options->calibrated->runs)
+                                    : by_metrics_cross_validate(runs, options) >
+                                          by_metrics_cross_validate(&without, options) + MIN_GAIN;
     runs_free(help ? &without : runs);
     *runs = help ? *runs : without;
 }
@@ -82,19 +93,19 @@ int dynamic_train(struct dynamic_model *model, const struct labelled_runs *runs,
     if (method_options->method == DYNAMIC_PAPER || method_options->ignores_code)
         runs_drop_code(&model->runs);
     if (method_options->method == DYNAMIC_DEFAULT) {
-        drop_idle_node_metrics(&model->runs, method_options->seed);
-        default_train(model, method_options->seed);
+        drop_idle_node_metrics(&model->runs, method_options);
+        default_train(model, method_options);
         return 0;
     }
-    taxonomist_train(model, method_options->kind, method_options->seed);
-    model->rules.threshold = method_options->skips_threshold
-                                 ? 0
-                                 : taxonomist_choose_threshold(model, method_options->seed);
+    taxonomist_train(model, method_options);
+    model->rules.threshold =
+        method_options->skips_threshold ? 0 : taxonomist_choose_threshold(model, method_options);
     return 0;
 }
 
 static int extend_papers(struct dynamic_model *model, const struct dynamic_model *base,
-                         const struct labelled_runs *both, uint64_t seed, struct error *err)
+                         const struct labelled_runs *both, const bool *chosen,
+                         const struct dynamic_options *method_options, struct error *err)
 {
     AUTO_FREE bool *metrics = xcalloc(both->metric_count, sizeof *metrics);
     for (size_t m = 0, known = 0; m < both->metric_count && known < base->runs.metric_count; m++) {
@@ -108,17 +119,17 @@ static int extend_papers(struct dynamic_model *model, const struct dynamic_model
     for (size_t i = base->runs.count; i < both->count; i++)
         retrained[both->all[i].application] = true;
     model->rules.method = DYNAMIC_PAPER;
-    model->runs = runs_select(both, NULL, metrics);
+    model->runs = runs_select(both, chosen, metrics);
     runs_drop_code(&model->runs);
     if (model->runs.metric_count != base->runs.metric_count)
         return fail(err, "the model is damaged; train it again");
-    taxonomist_extend(model, base, retrained, seed);
+    taxonomist_extend(model, base, retrained, method_options);
     return 0;
 }
 
 int dynamic_extend(struct dynamic_model *model, const struct dynamic_model *base,
-                   const struct labelled_runs *added, const struct dynamic_options *method_options,
-                   struct error *err)
+                   const struct labelled_runs *added, size_t max_runs,
+                   const struct dynamic_options *method_options, struct error *err)
 {
     *model = (struct dynamic_model){0};
     AUTO(runs_free) struct labelled_runs both = runs_select(&base->runs, NULL, NULL);
@@ -127,9 +138,10 @@ int dynamic_extend(struct dynamic_model *model, const struct dynamic_model *base
         runs_add(&both, &added->applications[added->all[i].application], added->all[i], &features,
                  runs_code(added, i));
     }
+    AUTO_FREE bool *chosen = runs_choose_fairly(&both, NULL, max_runs, method_options->seed);
     int result = base->rules.method == DYNAMIC_PAPER
-                     ? extend_papers(model, base, &both, method_options->seed, err)
-                     : dynamic_train(model, &both, NULL, method_options, err);
+                     ? extend_papers(model, base, &both, chosen, method_options, err)
+                     : dynamic_train(model, &both, chosen, method_options, err);
     SET_TEXT(model->rules.source, base->rules.source);
     return result;
 }
@@ -142,8 +154,8 @@ void dynamic_make_starter(struct dynamic_model *model)
         model->rules.threshold = STARTER_THRESHOLD;
 }
 
-struct guess dynamic_guess_for_run(const struct dynamic_model *model,
-                                   const struct labelled_runs *runs, size_t run)
+static struct guess guess_for_run(const struct dynamic_model *model,
+                                  const struct labelled_runs *runs, size_t run)
 {
     AUTO(features_free) struct features features = runs_features(runs, run);
     struct verdict verdict = dynamic_classify(model, &features, runs_code(runs, run));
@@ -155,4 +167,29 @@ struct guess dynamic_guess_for_run(const struct dynamic_model *model,
            strcmp(runs->applications[guess.label].label, verdict.nearest) != 0)
         guess.label++;
     return guess;
+}
+
+struct guessing {
+    const struct dynamic_model *model;
+    const struct labelled_runs *runs;
+    const size_t *tested;
+    struct guess *guesses;
+};
+
+static void guess_one(void *context, size_t index)
+{
+    const struct guessing *work = context;
+    work->guesses[index] = guess_for_run(work->model, work->runs, work->tested[index]);
+}
+
+size_t dynamic_guess_for_runs(const struct dynamic_model *model, const struct labelled_runs *runs,
+                              const bool *chosen, struct guess *guesses)
+{
+    AUTO_FREE size_t *tested = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        if (chosen[i])
+            *APPEND(tested, count) = i;
+    parallel_for(count, 0, guess_one, &(struct guessing){model, runs, tested, guesses});
+    return count;
 }

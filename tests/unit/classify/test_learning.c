@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/learn/distance.h"
+#include "common/learn/fair_sample.h"
 #include "common/learn/folds.h"
 #include "common/learn/scores.h"
 #include "common/learn/sort.h"
@@ -72,6 +73,100 @@ static void a_distance_trusts_what_stays_the_same_across_groups(void **state)
     assert_true(distances[1] < 0.05 && distances[0] > 0.5 && distances[2] > 0.5);
 }
 
+static void distances_from_a_nearby_row_are_those_of_a_full_search(void **state)
+{
+    enum { ROWS = 200, CLASSES = 5, COLUMNS = 19, EMPTY_CLASS = 3 };
+    struct random random = {11};
+    float values[ROWS][COLUMNS], origin_row[COLUMNS], row[COLUMNS];
+    uint32_t labels[ROWS];
+    struct column_weight weights[CLASSES * COLUMNS];
+    for (size_t i = 0; i < ROWS; i++) {
+        labels[i] = i % CLASSES == EMPTY_CLASS ? 0 : i % CLASSES;
+        for (size_t c = 0; c < COLUMNS; c++)
+            values[i][c] = origin_row[c] = (float)(labels[i] + 3 * random_unit(&random));
+    }
+    for (size_t i = 0; i < COUNT(weights); i++)
+        weights[i] = (struct column_weight){(float)random_below(&random, 9), 2};
+    origin_row[1] = NAN;
+    struct points points = {ROWS, COLUMNS, CLASSES, *values, .labels = labels};
+    AUTO(distance_origin_destroy)
+    struct distance_origin *origin = distance_origin_create(&points, weights, origin_row);
+    for (size_t trial = 0; trial < 500; trial++) {
+        memcpy(row, origin_row, sizeof row);
+        const float *donor = values[random_below(&random, ROWS)];
+        for (size_t changes = trial % 8; changes; changes--) {
+            size_t c = random_below(&random, COLUMNS);
+            row[c] = donor[c];
+        }
+        double quick[CLASSES], full[CLASSES];
+        distance_to_classes_nearby(origin, row, quick);
+        distance_to_classes(&points, weights, row, full);
+        for (size_t label = 0; label < CLASSES; label++)
+            assert_true(label == EMPTY_CLASS ? isinf(quick[label])
+                                             : fabs(quick[label] - full[label]) < 1e-5);
+    }
+}
+
+enum { SAMPLE_ROWS = 2000, SAMPLE_CLASSES = 4, SAMPLE_USERS = 6 };
+
+/* Low numbers are far more common than high ones. */
+static uint32_t skewed_below(struct random *random, size_t bound)
+{
+    return (uint32_t)(pow(random_unit(random), 6) * (double)bound);
+}
+
+/* No group may have two more than one that still has rows left. */
+static void assert_took_turns(const size_t *taken, const size_t *offered, size_t groups)
+{
+    for (size_t a = 0; a < groups; a++)
+        for (size_t b = 0; b < groups; b++)
+            assert_true(taken[b] == offered[b] || taken[a] <= taken[b] + 1);
+}
+
+static void groups_take_turns_whatever_the_order_of_the_rows(void **state)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct random random = {seed};
+        struct fair_row rows[SAMPLE_ROWS], reversed[SAMPLE_ROWS];
+        size_t offered[SAMPLE_CLASSES][SAMPLE_USERS] = {{0}},
+               taken[SAMPLE_CLASSES][SAMPLE_USERS] = {{0}};
+        size_t class_offered[SAMPLE_CLASSES] = {0}, class_taken[SAMPLE_CLASSES] = {0};
+        for (uint32_t i = 0; i < SAMPLE_ROWS; i++) {
+            uint32_t label = skewed_below(&random, SAMPLE_CLASSES),
+                     user = skewed_below(&random, SAMPLE_USERS);
+            rows[i] = reversed[SAMPLE_ROWS - 1 - i] =
+                (struct fair_row){{label, user, i / 300, i / 3}, i / 7, .id = i};
+            offered[label][user]++;
+            class_offered[label]++;
+        }
+        struct fair_limits limits = {1 + random_below(&random, SAMPLE_ROWS), SIZE_MAX, seed};
+        assert_int_equal(fair_sample(rows, SAMPLE_ROWS, &limits), limits.in_all);
+        fair_sample(reversed, SAMPLE_ROWS, &limits);
+        for (size_t i = 0; i < limits.in_all; i++) {
+            assert_int_equal(rows[i].id, reversed[i].id);
+            taken[rows[i].groups[0]][rows[i].groups[1]]++;
+            class_taken[rows[i].groups[0]]++;
+        }
+        assert_took_turns(class_taken, class_offered, SAMPLE_CLASSES);
+        for (size_t label = 0; label < SAMPLE_CLASSES; label++)
+            assert_took_turns(taken[label], offered[label], SAMPLE_USERS);
+    }
+}
+
+static void neither_an_array_nor_a_large_job_crowds_out_its_users_other_jobs(void **state)
+{
+    enum { OLD_JOB, LARGE_JOB, FIRST_TASK, ROWS = 300 };
+    struct fair_row rows[ROWS] = {{{0, 0, OLD_JOB, OLD_JOB}, .id = OLD_JOB}};
+    for (uint32_t i = 1; i < ROWS; i++) {
+        uint32_t job = i < 100 ? LARGE_JOB : i;
+        rows[i] = (struct fair_row){{0, 0, i < 100 ? LARGE_JOB : FIRST_TASK, job}, job, .id = job};
+    }
+    assert_int_equal(fair_sample(rows, ROWS, &(struct fair_limits){ROWS, .of_subgroup = 4}), 4);
+    const uint32_t expected[] = {ROWS - 1, LARGE_JOB, OLD_JOB, ROWS - 2};
+    for (size_t i = 0; i < COUNT(expected); i++)
+        assert_int_equal(rows[i].id, expected[i]);
+}
+
 static void points_are_sorted_at_any_size(void **state)
 {
     struct random random = {5};
@@ -99,6 +194,9 @@ int main(void)
         cmocka_unit_test(folds_keep_groups_whole_and_classes_even),
         cmocka_unit_test(the_papers_f_score_is_not_the_macro_f1),
         cmocka_unit_test(a_distance_trusts_what_stays_the_same_across_groups),
+        cmocka_unit_test(distances_from_a_nearby_row_are_those_of_a_full_search),
+        cmocka_unit_test(groups_take_turns_whatever_the_order_of_the_rows),
+        cmocka_unit_test(neither_an_array_nor_a_large_job_crowds_out_its_users_other_jobs),
         cmocka_unit_test(points_are_sorted_at_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
