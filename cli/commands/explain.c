@@ -41,7 +41,7 @@ const struct command EXPLAIN_COMMAND = {
     .name = "explain",
     .summary = "tell why a job or an executable has its label",
     .help =
-        "Usage: jobident explain JOB [--archive DIR...] [--cluster NAME] [--json]\n"
+        "Usage: jobident explain JOB [--archive DIR...] [--cluster NAME] [--all] [--json]\n"
         "       jobident explain COMMENT [--json]\n"
         "       jobident explain FILE [--model M] [--json]\n"
         "For a job, such as 12, 12_3 or 12+1, it tells any user in plain words what the job's\n"
@@ -50,13 +50,15 @@ const struct command EXPLAIN_COMMAND = {
         "verdict with the metrics that decided it, the models, and any corrections.\n"
         "For a program, it shows the nearest known ones with each similarity, from 0 to 1. A dash\n"
         "is a similarity that one side has no data for.\n\n"
+        "  --all                every program, node and run. Otherwise a list of more than 20\n"
+        "                       has only the important ones, and a count of the rest\n"
         "  --archive DIR...     in place of the setting archive_dir\n"
         "  --no-archive         only what the job's user sees\n"
         "  -M, --cluster NAME   only this cluster's job, where there are several\n"
         "  --model M            in place of the setting static_model\n"
-        "  --json               one JSON object a line\n\n"
+        "  --json               one JSON object a line, whose lists are always whole\n\n"
         "Examples: jobident explain 4711_3\n"
         "          jobident explain ./a.out\n",
-    .options = {"json", "model=", "archive=", "no-archive", "cluster=/M"},
+    .options = {"json", "model=", "archive=", "no-archive", "cluster=/M", "all"},
     .run = run,
 };

@@ -5,7 +5,8 @@
 
 #include "common/base/alloc.h"
 #include "common/base/json.h"
-#include "common/classify/dynamic/dynamic_classify.h"
+#include "common/classify/dynamic/dynamic_metrics.h"
+#include "common/classify/dynamic/dynamic_paper.h"
 
 enum { MAX_DONORS = 12 };
 static const double MIN_WEIGHT = 0.02;
@@ -14,15 +15,31 @@ struct metric_trial {
     const struct dynamic_model *model;
     struct features *features;
     const struct verdict *verdict;
+    uint32_t nearest;               /* the number of the verdict's nearest application */
+    struct nearby_guesser *guesser; /* NULL for the paper's method */
+    float *row;                     /* room for a run's statistics */
 };
+
+static void metric_trial_free(struct metric_trial *trial)
+{
+    nearby_guesser_destroy(&trial->guesser);
+    free(trial->row);
+}
+
+static struct guess guess_without_code(const struct metric_trial *trial)
+{
+    runs_row_of(&trial->model->runs, trial->features, trial->row);
+    return trial->guesser ? nearby_guess(trial->guesser, trial->row)
+                          : taxonomist_guess(trial->model, trial->row);
+}
 
 /* The model's confidence in the verdict's nearest application. For an unknown run it is a
  * logarithm, since that confidence stays close to 0, and NAN if another application is now nearer.
  */
 static double support(const struct metric_trial *trial)
 {
-    struct verdict now = dynamic_classify(trial->model, trial->features, &NO_RUN_CODE);
-    bool is_same = strcmp(now.nearest, trial->verdict->nearest) == 0;
+    struct guess now = guess_without_code(trial);
+    bool is_same = now.label == trial->nearest;
     if (verdict_is_named(trial->verdict))
         return is_same ? now.confidence : 0;
     return is_same ? log(fmax(now.confidence, 1e-15)) : NAN;
@@ -34,12 +51,10 @@ static size_t list_runs(const struct metric_trial *trial, size_t metric, bool of
 {
     const struct labelled_runs *runs = &trial->model->runs;
     size_t count = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        const char *label = runs->applications[runs->all[i].application].label;
-        if ((strcmp(label, trial->verdict->nearest) == 0) == of_nearest &&
+    for (size_t i = 0; i < runs->count; i++)
+        if ((runs->all[i].application == trial->nearest) == of_nearest &&
             !isnan(runs_statistics(runs, i)[metric * STATISTICS]))
             list[count++] = i;
-    }
     return count;
 }
 
@@ -93,7 +108,15 @@ struct deciding_metrics find_deciding_metrics(const struct dynamic_model *model,
                                               const struct verdict *verdict)
 {
     const struct labelled_runs *runs = &model->runs;
-    struct metric_trial trial = {model, features, verdict};
+    AUTO(metric_trial_free)
+    struct metric_trial trial = {model, features, verdict,
+                                 .row = xcalloc(runs->metric_count * STATISTICS, sizeof(float))};
+    while (trial.nearest < runs->application_count &&
+           strcmp(runs->applications[trial.nearest].label, verdict->nearest) != 0)
+        trial.nearest++;
+    runs_row_of(runs, features, trial.row);
+    if (model->rules.method == DYNAMIC_DEFAULT)
+        trial.guesser = nearby_guesser_create(model, trial.row);
     AUTO_FREE struct effect *effects = xcalloc(runs->metric_count, sizeof *effects);
     double before = support(&trial), total = 0;
     for (size_t m = 0; m < runs->metric_count; m++) {

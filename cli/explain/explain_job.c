@@ -5,17 +5,24 @@
 #include "cli/explain/comment/explain_comment.h"
 #include "cli/explain/explanation_json.h"
 #include "cli/explain/job_runs.h"
+#include "cli/explain/long_lists/important.h"
+#include "cli/explain/long_lists/print_rest.h"
 #include "cli/explain/print_run.h"
 #include "cli/lib/archives.h"
 #include "common/base/alloc.h"
 #include "common/base/text_map.h"
 #include "common/classify/dynamic/dynamic_classify.h"
+#include "common/classify/train/static_train.h"
 #include "common/corrections/relabel.h"
+#include "common/os/parallel.h"
 #include "common/profile/code_profile_json.h"
+#include "common/progress/progress.h"
 #include "common/record/record_code.h"
 #include "common/series/features_json.h"
 
 enum { NEAREST_SHOWN = 3, BUSIEST_COMPARED = 100 };
+/* Making an index of the static model takes as long as this many comparisons without one. */
+enum { MIN_COMPARED_FOR_INDEX = 16 };
 
 /* A model that cannot be opened is left out of the explanation. */
 struct explainer {
@@ -26,6 +33,7 @@ struct explainer {
     bool has_static_model, has_dynamic_model;
     struct corrections corrections;
     struct catalogue catalogue;
+    size_t compared_count; /* of programs, in all runs so far */
 };
 
 static void load_models_and_corrections(struct explainer *explainer)
@@ -48,31 +56,59 @@ static void load_models_and_corrections(struct explainer *explainer)
 static void explainer_free(struct explainer *explainer)
 {
     job_runs_free(&explainer->runs);
+    free((void *)explainer->static_model.index);
     static_model_close(&explainer->static_model);
     dynamic_model_close(&explainer->dynamic_model);
     corrections_free(&explainer->corrections);
     catalogue_free(&explainer->catalogue);
 }
 
-static void explain_program(const struct static_model *model, const struct program *program,
-                            struct program_explanation *explanation)
+struct program_work {
+    const struct static_model *model;
+    struct run_explanation *explanation;
+    size_t *programs, count;
+    struct progress progress;
+};
+
+static void explain_program(void *context, size_t index)
 {
+    struct program_work *work = context;
+    const struct static_model *model = work->model;
+    const struct program *program = &work->explanation->record->programs[work->programs[index]];
+    struct program_explanation *explanation = &work->explanation->programs[work->programs[index]];
     struct fingerprint fingerprint;
-    if (!program_fingerprint_for_model(program, model->toolchain, &fingerprint))
-        return;
-    explanation->is_compared = true;
-    explanation->verdict = static_classify(model, &fingerprint, &explanation->why);
-    explanation->nearest = find_nearest_programs(model, &fingerprint, NEAREST_SHOWN);
+    if (program_fingerprint_for_model(program, model->toolchain, &fingerprint)) {
+        explanation->is_compared = true;
+        explanation->verdict = static_classify(model, &fingerprint, &explanation->why);
+        explanation->nearest = find_nearest_programs(model, &fingerprint, NEAREST_SHOWN);
+    }
+    progress_add(&work->progress, 1);
 }
 
-/* A record that was cut down has thousands of programs, and each takes milliseconds to compare. */
-static void explain_programs(const struct static_model *model, struct run_explanation *explanation)
+/* JSON has every program. Only of a record that was cut down has it never compared them all. */
+static bool is_to_compare(const struct call *call, const struct run_explanation *explanation,
+                          size_t index)
 {
     const struct job_record *record = explanation->record;
+    return explanation->is_program_shown[index] ||
+           (call->json &&
+            (!record->programs_omitted || index < BUSIEST_COMPARED ||
+             record->programs[index].verdict.flags & (RECOGNISED_FLAGS | FLAG_BIT(FLAG_SUSPECT))));
+}
+
+static void explain_programs(struct explainer *explainer, struct run_explanation *explanation)
+{
+    const struct job_record *record = explanation->record;
+    struct program_work work = {.model = &explainer->static_model, .explanation = explanation};
     for (size_t i = 0; i < record->program_count; i++)
-        if (!record->programs_omitted || i < BUSIEST_COMPARED ||
-            record->programs[i].verdict.flags & (RECOGNISED_FLAGS | FLAG_BIT(FLAG_SUSPECT)))
-            explain_program(model, &record->programs[i], &explanation->programs[i]);
+        if (record->programs[i].sketches && is_to_compare(explainer->call, explanation, i))
+            *APPEND(work.programs, work.count) = i;
+    explainer->compared_count += work.count;
+    if (explainer->compared_count >= MIN_COMPARED_FOR_INDEX && !explainer->static_model.index)
+        static_model_make_index(&explainer->static_model);
+    work.progress = progress_begin("comparing with the model", "programs", work.count);
+    parallel_for(work.count, 0, explain_program, &work);
+    free(work.programs);
 }
 
 static struct code_match match_with(const struct dynamic_model *model, const struct run_code *code,
@@ -104,12 +140,15 @@ static void explain_node(const struct dynamic_model *model, const struct job_rec
 }
 
 /* Weighing metrics takes time, so of the nodes with one label only the busiest is explained. */
-static void explain_nodes(const struct dynamic_model *model, struct run_explanation *explanation)
+static void explain_nodes(const struct dynamic_model *model, bool is_json,
+                          struct run_explanation *explanation)
 {
     const struct job_record *record = explanation->record;
     AUTO(text_map_free) struct text_map busiest_by_label = {0};
     for (size_t i = 0; i < record->node_count; i++) {
         const struct record_node *node = &record->nodes[i];
+        if (!is_json && !explanation->is_node_shown[i])
+            continue;
         const struct record_node **busiest = TEXT_MAP_PUT(
             &busiest_by_label, node->behaviour.dynamic.label, const struct record_node *);
         if (!*busiest || node->cpu_seconds.value > (*busiest)->cpu_seconds.value)
@@ -159,21 +198,24 @@ static void number_run(const struct job_runs *runs, struct run_explanation *expl
     }
 }
 
-static void explain_run(const struct explainer *explainer, const struct job_record *record)
+static void explain_run(struct explainer *explainer, const struct job_record *record)
 {
+    bool shows_all = option_given(explainer->call, "all");
     struct run_explanation explanation = {
         .record = record,
         .static_model = explainer->has_static_model ? explainer->static_model.file.id : "",
         .dynamic_model = explainer->has_dynamic_model ? explainer->dynamic_model.file.id : "",
         .programs = xcalloc(record->program_count, sizeof *explanation.programs),
         .nodes = xcalloc(record->node_count, sizeof *explanation.nodes),
+        .is_program_shown = important_programs(record, shows_all),
+        .is_node_shown = important_nodes(record, shows_all),
     };
     number_run(&explainer->runs, &explanation);
     list_corrections(&explainer->corrections, &explanation);
     if (explainer->has_static_model)
-        explain_programs(&explainer->static_model, &explanation);
+        explain_programs(explainer, &explanation);
     if (explainer->has_dynamic_model)
-        explain_nodes(&explainer->dynamic_model, &explanation);
+        explain_nodes(&explainer->dynamic_model, explainer->call->json, &explanation);
     (explainer->call->json ? print_run_explanation_json : print_run_explanation)(&explanation);
     if (!explainer->call->json) {
         struct comment comment = comment_from_record(record, FLAGS_ALL);
@@ -182,17 +224,26 @@ static void explain_run(const struct explainer *explainer, const struct job_reco
     }
     free(explanation.programs);
     free(explanation.nodes);
+    free(explanation.is_program_shown);
+    free(explanation.is_node_shown);
     free(explanation.corrections);
 }
 
 static int explain_runs(void *context, struct privsep *privsep, FILE *answer)
 {
-    const struct explainer *explainer = context;
-    for (size_t i = 0; i < explainer->runs.count; i++) {
-        if (i && !explainer->call->json)
+    struct explainer *explainer = context;
+    const struct call *call = explainer->call;
+    const struct job_runs *runs = &explainer->runs;
+    AUTO_FREE bool *shown =
+        important_runs(runs->records, runs->count, call->json || option_given(call, "all"));
+    for (size_t i = 0, printed = 0; i < runs->count; i++) {
+        if (!shown[i])
+            continue;
+        if (printed++ && !call->json)
             putchar('\n');
-        explain_run(explainer, &explainer->runs.records[i]);
+        explain_run(explainer, &runs->records[i]);
     }
+    print_other_runs(runs->records, runs->count, shown);
     return EXIT_OK;
 }
 

@@ -42,6 +42,7 @@ struct run_explanation {
     const char *static_model, *dynamic_model; /* the ids of the present models, or "" */
     struct program_explanation *programs;     /* one for each of the record's programs */
     struct node_explanation *nodes;           /* one for each of the record's nodes */
+    bool *is_program_shown, *is_node_shown;   /* the same; JSON has them all */
     struct run_correction *corrections;
     size_t correction_count;
 };

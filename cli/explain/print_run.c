@@ -6,6 +6,7 @@
 
 #include "cli/correct/print_correction.h"
 #include "cli/explain/job_id.h"
+#include "cli/explain/long_lists/print_rest.h"
 #include "cli/explain/print_basis.h"
 #include "cli/explain/print_code.h"
 #include "cli/explain/print_use.h"
@@ -201,7 +202,9 @@ void print_run_explanation(const struct run_explanation *explanation)
     print_heading(explanation);
     puts("\nPrograms");
     for (size_t i = 0; i < record->program_count; i++)
-        print_program(&record->programs[i], &explanation->programs[i]);
+        if (explanation->is_program_shown[i])
+            print_program(&record->programs[i], &explanation->programs[i]);
+    print_other_programs(record, explanation->is_program_shown);
     if (!record->program_count)
         print_line("  None was seen.");
     struct code_profile code = record_code_profile(record);
@@ -209,7 +212,9 @@ void print_run_explanation(const struct run_explanation *explanation)
     putchar('\n');
     print_line("Behaviour: %s", verdict_as_text(&record->dynamic).text);
     for (size_t i = 0; i < record->node_count; i++)
-        print_node(&record->nodes[i], &explanation->nodes[i], explanation->dynamic_model);
+        if (explanation->is_node_shown[i])
+            print_node(&record->nodes[i], &explanation->nodes[i], explanation->dynamic_model);
+    print_other_nodes(record, explanation->is_node_shown);
     print_use(&record->use);
     puts("\nModels");
     print_models(record, false, explanation->static_model);

@@ -53,8 +53,8 @@ struct static_model {
     /* The tokens that more than one application has, and the spread of each. */
     struct token_list shared;
     const uint8_t *shared_spread;
-    /* Only a model that is being trained has an index, which makes matching much quicker. It has a
-     * token_pair() for each token of each sketch, in order. The holder is the known file's number
+    /* A model file has no index, but training makes one, which makes matching much quicker. It has
+     * a token_pair() for each token of each sketch, in order. The holder is the known file's number
      * times TOKEN_SETS, plus the set. */
     const uint64_t *index;
     size_t index_count;

@@ -20,7 +20,7 @@ enum {
     MAX_PAPER_SAMPLES = 10000,
 };
 
-static void make_index(struct static_model *model)
+void static_model_make_index(struct static_model *model)
 {
     size_t count = 0;
     for (size_t i = 0; i < model->known_file_count; i++)
@@ -152,7 +152,7 @@ int static_train(struct static_model *model, const struct static_training *train
         .known_file_count = training->known_file_count,
         .toolchain = training->toolchain,
     };
-    make_index(model);
+    static_model_make_index(model);
     find_spreads(model, training->known_files);
     if (training->method == METHOD_PAPER) {
         if (model->known_file_count > MAX_PAPER_SAMPLES)
