@@ -25,6 +25,9 @@ struct suspension {
     double due;          /* The monotonic time of the next check. */
 };
 
+/* Up to this many sleepers on a node are read in full at each sample, like other processes. */
+enum { MAX_ALWAYS_READ = 32 };
+
 /* A job's processes that are asleep. See agent/jobs/processes.h. */
 struct sleepers {
     size_t count, parked;
@@ -42,7 +45,8 @@ struct use_meter {
     bool is_blocked, has_tcp_bytes;
     uint64_t tcp_bytes;
     double cpu_clocks;
-    uint64_t tcp_changes, memory_changes; /* The job's `changes` when these were last asked for. */
+    uint64_t look_changes,
+        memory_changes; /* The job's `changes` at the last closer look and sample. */
 };
 
 /* The state of agent/enforce/early_verdict.h. */
@@ -147,6 +151,7 @@ struct job {
     /* Those of them that each round must look at, in no order. The others are parked. */
     struct process_list active;
     struct sleepers sleepers;
+    uint64_t last_task; /* No process with a higher `number` lacks a parent. */
     /* This grows whenever one of them is found to have run. Who remembers it can skip work. */
     uint64_t changes;
     size_t jobs_on_node; /* The node had this many jobs when the round began. */

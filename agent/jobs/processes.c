@@ -55,6 +55,7 @@ struct process *processes_add_task(struct processes *processes, struct job *job,
                                    double time)
 {
     processes->tasks_added++;
+    job->last_task = processes->added;
     return add_process(processes, job, pid, time);
 }
 

@@ -83,7 +83,7 @@ static bool only_starts_others(const struct process *process)
 
 /* Swapping, huge pages and other processes can change the memory of a sleeper. So a node's sleepers
  * are all read in full if they are few. Otherwise they take turns. */
-enum { MAX_ALWAYS_READ = 32, READ_IN_A_TURN = 8 };
+enum { READ_IN_A_TURN = 8 };
 
 static void sample_process(struct sampler *sampler, struct process *process, bool works, double now)
 {

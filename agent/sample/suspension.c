@@ -26,7 +26,8 @@ static char state_of(struct process *process, double now)
 static bool has_stopped_task(struct job *job, double now)
 {
     struct process *process;
-    TAILQ_FOREACH (process, &job->processes, in_job)
+    for (process = TAILQ_FIRST(&job->processes); process && process->number <= job->last_task;
+         process = TAILQ_NEXT(process, in_job))
         if (!process->parent && !process->reaped && state_of(process, now) == 'T')
             return true;
     return false;

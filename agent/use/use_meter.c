@@ -105,9 +105,6 @@ static double sum_of_cpu_clocks(const struct job *job, double now)
 static void add_tcp_traffic(struct job *job, double now)
 {
     struct use_meter *meter = &job->use;
-    if (meter->has_tcp_bytes && meter->tcp_changes == job->changes)
-        return;
-    meter->tcp_changes = job->changes;
     double clocks = sum_of_cpu_clocks(job, now);
     double most = MAX_TCP_BYTES_PER_CPU_SECOND * fmax(0, clocks - meter->cpu_clocks);
     meter->cpu_clocks = clocks;
@@ -125,14 +122,18 @@ static void look_closer(struct job *job, double now)
     struct use_meter *meter = &job->use;
     struct node_use *use = &meter->counted;
     use->has_gpu_driver = use->has_gpu_driver || has_gpu_driver(&job->programs.files);
+    bool has_run = meter->look_changes != job->changes;
+    meter->look_changes = job->changes;
     size_t threads_left = MAX_THREADS;
-    meter->is_blocked = has_blocked_thread(job, &threads_left, now);
+    if (has_run || meter->is_blocked || job->sleepers.on_node <= MAX_ALWAYS_READ)
+        meter->is_blocked = has_blocked_thread(job, &threads_left, now);
     double pause = meter->is_blocked ? 0
                                      : PAUSE_PER_THREAD * job->sampler.interval *
                                            (double)(MAX_THREADS - threads_left);
     pause = fmin(pause, CLOSER_LOOKS.longest);
     meter->closer_look_at = now + fmax(pause, backoff_pause(CLOSER_LOOKS, use->task_seconds));
-    add_tcp_traffic(job, now);
+    if (has_run || !meter->has_tcp_bytes)
+        add_tcp_traffic(job, now);
 }
 
 static bool is_quiet(double cpu_seconds, uint64_t io_bytes, double seconds)

@@ -1,5 +1,6 @@
 #include "agent/watch/proc_scan.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/vfs.h>
@@ -103,8 +104,10 @@ void proc_scan_inspect(const struct processes *processes, struct process *proces
 
 static long newest_pid(void)
 {
+    static int load = -1;
+    load = load >= 0 ? load : open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
     struct proc_text text;
-    const char *last = proc_read_file("/proc/loadavg", &text) ? strrchr(text.text, ' ') : NULL;
+    const char *last = proc_read(load, &text) ? strrchr(text.text, ' ') : NULL;
     return last ? strtol(last, NULL, 10) : 0;
 }
 

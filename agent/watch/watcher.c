@@ -231,6 +231,11 @@ static void update_sleepers(struct watcher *watcher, struct job *job, bool all, 
     job->sleepers.due = INFINITY;
     struct process *process;
     TAILQ_FOREACH (process, &job->processes, in_job) {
+        /* After 5 s none of them is in the CPU's cache, and this one's system call takes a while.
+         */
+        const struct process *next = TAILQ_NEXT(process, in_job);
+        __builtin_prefetch(next);
+        __builtin_prefetch(next ? &next->program : NULL);
         if (all ? process->is_asleep : process->is_parked && now >= process_due_at(process))
             update_process(watcher, process, true, catch_up, now);
         if (process->is_parked)
