@@ -1,19 +1,18 @@
 """large_node.py BUILD [CASE...]: what the agent and its helpers cost beside 4,000 sleepers, and with 512 CPUs.
 
 Two private clusters of one node each run the same jobs at the same time. One agent uses perf events, and the other
-scans /proc. With RELEASE_BUILD set, the clusters run that build instead."""
+scans /proc."""
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from cluster import Cluster, wait_until
 from common import BUILD, show
 
-SLEEPERS, JOBS, WINDOW = 4000, 100, 20
+SLEEPERS, JOBS, WINDOW = 4000, 100, 15
 JOBS_AT_ONCE = 20
 GATES = "start go stop leave"
 TARGET = "0.3%"
@@ -21,7 +20,7 @@ SHARED_CPUS = "PartitionName=DEFAULT OverSubscribe=FORCE:16"
 
 # The first samples read every new process in full. That is counted as the cost of its start.
 SETTLING = 12
-OLD_AGE = 75
+OLD_AGE = 60
 
 THREADS = f"""import threading, time
 threading.stack_size(1 << 18)
@@ -69,7 +68,7 @@ def wait_for_files(clusters: Clusters, pattern: str, count: int) -> None:
 
 
 def submit(clusters: Clusters, script: str, jobs: int = 1) -> None:
-    """Slurm reads all of /proc at a job's start and end. So the sleepers come after the one, and go before the other."""
+    """Slurm reads all of /proc at a job's start and end. So the sleepers exist only in between."""
     for cluster in clusters.values():
         (cluster.directory / "job.sh").write_text(
             f"#!/bin/bash\n: >ready.$$; : <start\n{script}\n: <stop; kill $(jobs -p); wait; : >ended.$$; : <leave\n")
@@ -140,9 +139,7 @@ def main() -> None:
     if not chosen:
         return
     with ExitStack() as stack:
-        build = Path(os.environ.get("RELEASE_BUILD") or BUILD).resolve()
-        clusters = {way: stack.enter_context(Cluster("ours", 1, SHARED_CPUS, build))
-                    for way in ("perf", "/proc")}
+        clusters = {way: stack.enter_context(Cluster("ours", 1, SHARED_CPUS)) for way in ("perf", "/proc")}
         clusters["/proc"].configure("watch = proc")
         for way, cluster in clusters.items():
             # An agent chooses its way of watching when it starts.

@@ -16,6 +16,9 @@
  * limit on locked memory demands it. */
 enum { MAX_RING_BYTES = 256 << 10, MIN_RING_BYTES = 32 << 10 };
 
+/* The events leave this many to the rest of the agent. */
+enum { SPARE_DESCRIPTORS = 256 };
+
 /* Each wake-up costs the process that caused it an interrupt. So each CPU has two ring buffers. The
  * main one wakes us only as it fills. The wake-up ring has one page, and wakes us at once. While we
  * do not wait for it, we keep it full, so that it is silent. */
@@ -63,6 +66,16 @@ union record {
     char bytes[UINT16_MAX + 1];
 };
 
+static int open_event(struct perf_event_attr *attributes, int cpu)
+{
+    int fd = (int)syscall(SYS_perf_event_open, attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 || fd + SPARE_DESCRIPTORS < getdtablesize())
+        return fd;
+    close(fd);
+    errno = EMFILE;
+    return -1;
+}
+
 static int open_ring(struct perf *perf, int cpu, bool is_wakeup)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE),
@@ -86,8 +99,7 @@ static int open_ring(struct perf *perf, int cpu, bool is_wakeup)
         .watermark = 1,
         .wakeup_watermark = is_wakeup ? 1 : (uint32_t)size / 8,
     };
-    AUTO_CLOSE int fd =
-        (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    AUTO_CLOSE int fd = open_event(&attributes, cpu);
     if (fd < 0)
         return errno == ENODEV ? 0 : -1; /* the CPU is offline, or there is none */
     struct epoll_event wake = {.events = EPOLLIN};
@@ -197,8 +209,7 @@ static int open_clock(struct ring *ring, uint64_t nanoseconds)
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    AUTO_CLOSE int fd =
-        (int)syscall(SYS_perf_event_open, &attributes, -1, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    AUTO_CLOSE int fd = open_event(&attributes, ring->cpu);
     if (fd < 0)
         return errno == ENODEV ? 0 : -1;
     if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0 ||

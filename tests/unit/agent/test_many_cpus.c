@@ -102,7 +102,8 @@ static void a_cpu_that_comes_online_is_watched_after_its_uevent(void **state)
 static void too_few_descriptors_are_named_as_the_cause(void **state)
 {
     perf_close(open_cpus(64, 0, 1));
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){100, files.rlim_max});
+    /* The rings alone would fit. */
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, files.rlim_max});
     struct error err;
     struct perf *perf = perf_open(&err);
     setrlimit(RLIMIT_NOFILE, &files);
