@@ -1,18 +1,22 @@
 #include "cli/families/family_json.h"
+#include "cli/families/sketch_reading.h"
 #include "cli/lib/archives.h"
 #include "cli/lib/unprivileged.h"
 #include "common/base/alloc.h"
 #include "common/base/text.h"
 
 struct family_listing {
-    struct family_usage *usage;
+    struct family_usage usage;
+    struct archive_search search;
     bool json;
     int status; /* of reading the archive */
 };
 
-static void take_record(void *usage, struct job_record *record)
+static void take_record(void *context, struct job_record *record)
 {
-    family_usage_add_record(usage, record);
+    struct family_listing *listing = context;
+    if (read_sketches_if_new(&listing->usage.builds, &listing->search, record))
+        family_usage_add_record(&listing->usage, record);
 }
 
 /* Returns the first of a set that is not empty, and how many more there are. */
@@ -23,34 +27,35 @@ static char *first_of(const struct text_map *set)
     return count > 1 ? xprintf("%s +%zu", first, count - 1) : xstrdup(first);
 }
 
-static void print_row(const struct build_usage *family)
+static void print_row(const struct used_family *family)
 {
     AUTO_FREE char *users = first_of(&family->users);
     AUTO_FREE char *paths = first_of(&family->paths);
     AUTO_FREE char *claims = family->claims.first ? first_of(&family->claims) : NULL;
     printf("%-19s %10.2f %7zu %7zu  %-16s %s%s\n", family->name.text, family->cpu_seconds / 3600,
-           text_map_count(&family->jobs), text_map_count(&family->builds), users, paths,
+           family->jobs, text_map_count(&family->builds), users, paths,
            claims ? path_of(" (claims %s)", claims).text : "");
 }
 
 static int print_families(void *context, struct privsep *privsep, FILE *answer)
 {
-    const struct family_listing *listing = context;
-    struct family_usage *usage = listing->usage;
-    family_usage_group(usage);
+    struct family_listing *listing = context;
+    struct family_usage *usage = &listing->usage;
     if (!listing->json && (usage->use_count || listing->status == EXIT_OK))
         printf("%-19s %10s %7s %7s  %-16s %s\n", "FAMILY", "CPU-HOURS", "JOBS", "BUILDS", "USERS",
                "PATHS");
-    for (size_t i = 0; i < usage->use_count; i++)
-        (listing->json ? family_print_json : print_row)(&usage->uses[i]);
+    family_usage_visit(usage, listing->json ? family_print_json : print_row);
     return listing->status;
 }
 
 static int run(struct call *call)
 {
-    AUTO(family_usage_free) struct family_usage usage = {0};
-    struct family_listing listing = {&usage, call->json, archives_read(call, take_record, &usage)};
-    return run_unprivileged(call, (struct readable_files){0}, print_families, &listing, NULL);
+    struct family_listing listing = {.search.is_abridged = true, .json = call->json};
+    archives_add_operands(call);
+    listing.status = archives_search_with(call, &listing.search, take_record, &listing);
+    int status = run_unprivileged(call, (struct readable_files){0}, print_families, &listing, NULL);
+    family_usage_free(&listing.usage);
+    return status;
 }
 
 const struct command FAMILIES_COMMAND = {

@@ -3,4 +3,4 @@
 
 #include "cli/families/family_usage.h"
 
-void family_print_json(const struct build_usage *family);
+void family_print_json(const struct used_family *family);

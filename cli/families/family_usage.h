@@ -5,25 +5,25 @@
 #include "common/classify/static/families.h"
 #include "common/record/record_json.h"
 
-/* How one build, or all builds of a family, were used. The maps are sets. */
-struct build_usage {
-    struct family_name name; /* family_usage_group() sets this. */
-    double cpu_seconds;
-    struct text_map jobs, users, paths, builds, claims;
-};
-
 /* Start from {0}. */
 struct family_usage {
     struct unknown_builds builds;
-    /* There is one for each build, and after family_usage_group() one for each family. */
-    struct build_usage *uses;
+    struct build_use *uses;
     size_t use_count;
+    struct text_map texts; /* Each user, path and claim is kept once. */
 };
 
 void family_usage_add_record(struct family_usage *usage, const struct job_record *record);
-
-/* Merges the uses of each family's builds, and sorts the families by CPU time, the busiest first.
- * No record may be added afterwards. */
-void family_usage_group(struct family_usage *usage);
-
 void family_usage_free(struct family_usage *usage);
+
+/* How all builds of a family were used. The maps are sets. */
+struct used_family {
+    struct family_name name;
+    double cpu_seconds;
+    size_t jobs;
+    struct text_map users, paths, builds, claims;
+};
+
+/* Groups the builds, and passes on each family, the busiest first. */
+void family_usage_visit(struct family_usage *usage,
+                        void (*visit)(const struct used_family *family));

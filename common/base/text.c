@@ -136,5 +136,8 @@ const char *without_byte_order_mark(const char *text)
 
 void set_text_sized(char *array, unsigned long size, const char *text)
 {
-    snprintf(array, size, "%s", text);
+    /* snprintf() is too slow for a reader of a million records. */
+    size_t length = strnlen(text ?: "", size - 1);
+    memmove(array, text ?: "", length);
+    array[length] = '\0';
 }

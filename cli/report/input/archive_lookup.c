@@ -3,10 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/archive/archive.h"
+#include "cli/families/sketch_reading.h"
 #include "common/archive/partial_parse.h"
 #include "common/base/alloc.h"
-#include "common/classify/static/families.h"
 #include "common/comment/comment.h"
 
 struct run_files {
@@ -20,6 +19,7 @@ struct gathering {
     struct archive_details *details;
     struct ledger *ledger;
     const struct archive_request *request;
+    struct archive_search search;
     struct unknown_builds builds;
     struct index days; /* that are worth reading */
     char **paths;
@@ -162,7 +162,8 @@ static void take_record(void *context, struct job_record *record)
     struct ledger_run *run = run_of(ledger, &record->head);
     if (run)
         take_labels(ledger, run, record);
-    if (!gathering->request->with_details)
+    if (!gathering->request->with_details ||
+        !read_sketches_if_new(&gathering->builds, &gathering->search, record))
         return;
     /* Every record has a say in the families, so that they are those of `jobident families`. */
     for (size_t i = 0; i < record->program_count; i++)
@@ -171,32 +172,18 @@ static void take_record(void *context, struct job_record *record)
         take_files(gathering, run, record);
 }
 
-/* An unknown program's fingerprint is read once. */
-static bool has_new_build(void *context, const struct job_record *record)
-{
-    const struct gathering *gathering = context;
-    for (size_t i = 0; gathering->request->with_details && i < record->program_count; i++) {
-        const struct program *program = &record->programs[i];
-        if (program->sketches && strcmp(program->verdict.label, UNKNOWN) == 0 &&
-            (!program->sha256[0] ||
-             !text_map_find(&gathering->builds.index_by_sum, program->sha256)))
-            return true;
-    }
-    return false;
-}
-
 static void name_families(struct gathering *gathering)
 {
     const struct unknown_builds *builds = &gathering->builds;
     struct archive_details *details = gathering->details;
     AUTO_FREE size_t *founders = xcalloc(builds->count, sizeof *founders);
     if (builds->count)
-        find_families(builds->items, builds->count, founders);
+        find_families_by_tokens(builds->tokens, builds->count, founders);
     for (size_t i = 0; i < details->file_index.count; i++) {
         struct executable_file *file = &details->files[i];
         if (file->build >= 0)
             file->family = ledger_name(gathering->ledger,
-                                       family_name(&builds->items[founders[file->build]]).text);
+                                       family_name(&builds->ids[founders[file->build]]).text);
     }
 }
 
@@ -226,7 +213,8 @@ static void choose_days(struct gathering *gathering)
     }
 }
 
-/* A job without a comment seldom has a record either. In doubt, the file is read. */
+/* A job without a comment seldom has a record either. In doubt, the file is read. Reading it from
+ * an index is faster than this look. */
 static bool may_add_labels(const struct gathering *gathering, const char *path)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
@@ -249,14 +237,17 @@ static void choose_file(void *context, const char *path)
     struct gathering *gathering = context;
     time_t day = archive_day_of(base_name(path));
     bool is_in_time = day < 0 || index_find(&gathering->days, &day, sizeof day) != NOT_INDEXED;
-    if (gathering->request->with_details || (is_in_time && may_add_labels(gathering, path)))
+    const struct archive_request *request = gathering->request;
+    if (request->with_details ||
+        (is_in_time && (request->index || may_add_labels(gathering, path))))
         *APPEND(gathering->paths, gathering->path_count) = xstrdup(path);
 }
 
 void archive_details_read(struct archive_details *details, struct ledger *ledger,
                           const struct archive_request *request)
 {
-    AUTO(gathering_free) struct gathering gathering = {details, ledger, .request = request};
+    AUTO(gathering_free)
+    struct gathering gathering = {details, ledger, .request = request, .search.is_abridged = true};
     choose_days(&gathering);
     archive_visit_files(request->paths, choose_file, complain, &gathering);
     if (!gathering.path_count)
@@ -264,9 +255,9 @@ void archive_details_read(struct archive_details *details, struct ledger *ledger
     *APPEND(gathering.paths, gathering.path_count) = NULL;
     if (request->with_details)
         details->by_run = xcalloc(ledger->run_count, sizeof *details->by_run);
-    archive_search_records(
-        gathering.paths, &(struct record_reader){take_record, complain, &gathering},
-        &(struct archive_search){.is_abridged = true, .needs_whole = has_new_build});
+    archive_index_search(request->index, gathering.paths,
+                         &(struct record_reader){take_record, complain, &gathering},
+                         &gathering.search);
     name_families(&gathering);
 }
 

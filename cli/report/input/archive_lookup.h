@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cli/report/model/ledger.h"
+#include "common/archive_index/archive_index.h"
 
 struct executable_file {
     name_id path, sum;
@@ -36,6 +37,7 @@ struct archive_request {
     bool with_details, may_be_hidden;
     void (*complain)(void *context, const struct error *err);
     void *context;
+    struct archive_index *index; /* or NULL */
 };
 
 /* The ledger must be settled, and get no more runs. */

@@ -169,7 +169,9 @@ static void read_archive(struct gathering *gathering)
         (glob(for_node(&call->settings.archive_dir, "*").text, 0, NULL, &usual) != 0 ||
          access(usual.gl_pathv[0], R_OK | X_OK) < 0))
         return;
+    AUTO(archive_index_close) struct archive_index *index = archive_index_open(&call->settings);
     const struct archive_request request = {
+        .index = index,
         .paths = call->archives.count ? call->archives.items : usual.gl_pathv,
         .with_details = gathering->options->wants_details,
         .may_be_hidden = call->settings.comment_flags == FLAGS_NONE || call->archives.count,
@@ -177,6 +179,8 @@ static void read_archive(struct gathering *gathering)
         .context = gathering,
     };
     archive_details_read(&gathering->report->details, &gathering->report->ledger, &request);
+    if (archive_index_trouble(index))
+        print_stderr("%s", archive_index_trouble(index));
 }
 
 /* The grants say which jobs are needed. The purposes can be read only after the jobs. */

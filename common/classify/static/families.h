@@ -15,10 +15,19 @@ bool builds_are_related(const struct fingerprint *a, const struct fingerprint *b
 /* Fills, for each build, the index of the first build of its family. */
 void find_families(const struct fingerprint *builds, size_t count, size_t *founders);
 
+/* All that grouping needs of a fingerprint. It takes about half the memory. */
+struct build_tokens {
+    uint64_t code_size;
+    struct token_list sets[TOKEN_SETS];
+    uint32_t ceilings[TOKEN_SETS];
+};
+void find_families_by_tokens(const struct build_tokens *builds, size_t count, size_t *founders);
+
 /* The distinct unknown executables in an archive, in the order in which they were met. It starts as
  * all zeros. */
 struct unknown_builds {
-    struct fingerprint *items; /* each has its program_id_of() as its SHA-256 */
+    struct program_id *ids;
+    struct build_tokens *tokens;
     size_t count;
     struct text_map index_by_sum; /* Its values are of the type long. */
 };
@@ -28,9 +37,14 @@ struct unknown_builds {
 long unknown_builds_add(struct unknown_builds *builds, const struct program *program);
 void unknown_builds_free(struct unknown_builds *builds);
 
+/* Returns whether unknown_builds_add() would look into the program's sketches. If not, the program
+ * may be one of an abridged record. */
+bool unknown_builds_need_sketches(const struct unknown_builds *builds,
+                                  const struct program *program);
+
 /* A family is named after its first build, so that the name lasts as long as the archive has that
  * build. */
 struct family_name {
     char text[24];
 };
-struct family_name family_name(const struct fingerprint *founder);
+struct family_name family_name(const struct program_id *founder);

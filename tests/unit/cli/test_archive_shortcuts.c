@@ -186,7 +186,7 @@ static void a_reader_gets_the_fullest_records_and_hears_of_each_bad_line(void **
         fclose(out);
         out = open_memstream(&found, &size);
         archive_read_records((char *[]){directory.text, NULL},
-                             &(struct record_reader){note_record, note_complaint, out});
+                             &(struct record_reader){note_record, note_complaint, .context = out});
         fclose(out);
         assert_string_equal(found, expected);
         for (size_t i = 0; i < LINES; i++)
@@ -229,7 +229,7 @@ static char *evidence_as_text(struct path *directory)
     AUTO(archive_details_free) struct archive_details details = {0};
     archive_details_read(&details, &ledger,
                          &(struct archive_request){(char *[]){directory->text, NULL}, true, true,
-                                                   note_complaint, out});
+                                                   note_complaint, .context = out});
     for (const struct ledger_run *run = ledger.runs; run < ledger.runs + ledger.run_count; run++) {
         fprintf(out, "\n%u %d", run->flags, archive_details_has(&details, &ledger, run));
         note_file(out, &ledger, archive_details_file(&details, &ledger, run, NULL));
