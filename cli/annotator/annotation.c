@@ -44,11 +44,17 @@ static bool comment_knows_more(const struct job_row *row, const struct job_recor
     return false;
 }
 
+bool annotation_asks_source(const struct annotation *annotation)
+{
+    return annotation->request.task == ANNOTATE_WRITE &&
+           annotation->settings.metric_source != SOURCE_SAMPLER;
+}
+
 /* Returns what remeasure_record() does. */
 static int ask_source(struct annotation *annotation, const struct past_run *run,
                       const struct job_record *old, struct job_record *revised)
 {
-    if (annotation->settings.metric_source == SOURCE_SAMPLER)
+    if (!annotation_asks_source(annotation))
         return 0;
     if (annotation->failures_in_a_row == MAX_FAILURES_IN_A_ROW)
         return -1;
@@ -147,19 +153,28 @@ static enum run_result write_run(struct annotation *annotation, const struct pas
 }
 
 static enum run_result relabel_run(struct annotation *annotation, const struct job_row *row,
-                                   const struct job_record *old, const char *file,
-                                   struct comment *ours)
+                                   const struct found_record *archived, struct comment *ours)
 {
+    const struct job_record *old = archived->record;
     if (!old)
         return NO_DATA;
     AUTO(record_free) struct job_record revised = {0};
-    bool is_revised =
-        relabel_record(&annotation->relabeller, old, annotation->request.reason, &revised);
+    bool is_revised = archived->may_change && relabel_record(&annotation->relabeller, old,
+                                                             annotation->request.reason, &revised);
     struct error err = annotation->evaluator.failure;
+    if (err.text[0])
+        relabel_memo_stop(&annotation->memo);
     if (err.text[0] || (!annotation->request.is_dry_run && is_revised &&
-                        archive_append_revision(file, &revised, &err) < 0))
+                        archive_append_revision(archived->file, &revised, &err) < 0))
         return refused(annotation, row, &err);
-    return write_comment(annotation, row, is_revised ? &revised : old, is_revised, ours);
+    enum run_result result =
+        write_comment(annotation, row, is_revised ? &revised : old, is_revised, ours);
+    bool has_reached_comment = result == UNCHANGED && old->relabelling_count;
+    if (!is_revised && (archived->may_change || has_reached_comment))
+        relabel_memo_note(&annotation->memo, archived->line_hash,
+                          LINE_IS_SETTLED | LINE_NODES_ARE_SETTLED |
+                              (has_reached_comment ? LINE_REACHED_COMMENT : 0));
+    return result;
 }
 
 static char *without_our_text(void *context, const struct job_row *row, bool system_field)
@@ -170,26 +185,27 @@ static char *without_our_text(void *context, const struct job_row *row, bool sys
 }
 
 static enum run_result do_task(struct annotation *annotation, const struct past_run *run,
-                               const struct job_record *old, const char *file, struct comment *ours)
+                               const struct found_record *archived, struct comment *ours)
 {
+    const struct job_record *old = archived->record;
     if (annotation->request.task == ANNOTATE_REMOVE)
         return edit_comments(annotation, run->row, without_our_text, NULL);
     if (run->has_unread_record || comment_knows_more(run->row, old))
         return KEPT;
     return annotation->request.task == ANNOTATE_RELABEL
-               ? relabel_run(annotation, run->row, old, file, ours)
+               ? relabel_run(annotation, run->row, archived, ours)
                : write_run(annotation, run, old, ours);
 }
 
 void annotate_run(struct annotation *annotation, const struct past_run *run,
-                  const struct job_record *old, const char *file)
+                  const struct found_record *archived)
 {
     if (annotation->refusals_in_a_row == MAX_FAILURES_IN_A_ROW)
         return;
     struct comment ours = {""};
-    enum run_result result = do_task(annotation, run, old, file, &ours);
+    enum run_result result = do_task(annotation, run, archived, &ours);
     report_result(&annotation->totals, &annotation->request, run->row, result, &ours);
-    annotation->totals.without_record += !old && !run->has_unread_record;
+    annotation->totals.without_record += !archived->record && !run->has_unread_record;
 }
 
 void annotation_say_totals(const struct annotation *annotation)

@@ -1,6 +1,7 @@
 /* Does the task of `jobident annotate` for one past run after another. */
 #pragma once
 
+#include "cli/annotator/relabel_memo.h"
 #include "cli/annotator/relabelling.h"
 #include "cli/annotator/remeasuring.h"
 #include "cli/annotator/results.h"
@@ -11,6 +12,7 @@ struct annotation {
     const char *archive; /* If this is not NULL, new records go there and not to archive_dir. */
     struct evaluator evaluator;
     struct relabeller relabeller;
+    struct relabel_memo memo;
     struct paced_database database;
 
     /* After five failures in a row, the source is not asked again. After five refusals by the
@@ -20,10 +22,19 @@ struct annotation {
     bool has_failed;
 };
 
-/* `old` is the run's record, and `file` the archive's file that holds it. Both are NULL if the
- * archive has no record of the run. */
+/* Whether the task gives runs a dynamic label from Prometheus or LDMS. */
+bool annotation_asks_source(const struct annotation *annotation);
+
+/* A run's record in the archive. All members are 0 if it has none. */
+struct found_record {
+    const struct job_record *record;
+    const char *file;
+    uint64_t line_hash;
+    bool may_change; /* Otherwise only its comment is written, and the record may be abridged. */
+};
+
 void annotate_run(struct annotation *annotation, const struct past_run *run,
-                  const struct job_record *old, const char *file);
+                  const struct found_record *archived);
 
 /* Prints the error to stderr, and makes the command fail in the end. */
 void annotation_report_error(struct annotation *annotation, const struct error *err);

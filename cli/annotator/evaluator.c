@@ -18,6 +18,8 @@ enum question_kind {
 /* The number of an answer that is a struct behaviour_message. */
 enum { CLASSIFIED, MODEL_IS_UNSUITED, SOURCE_HAS_FAILED };
 
+enum { PROGRAMS_BEFORE_INDEX = 50 };
+
 /* The child is a copy of its parent, so these pointers are valid there too. */
 struct node_question {
     const struct past_run *run;
@@ -92,6 +94,14 @@ static int answer_from_source(struct evaluator *evaluator, const struct node_que
     return SOURCE_HAS_FAILED;
 }
 
+static struct verdict verdict_on_program(struct evaluator *evaluator,
+                                         const struct fingerprint *fingerprint)
+{
+    if (++evaluator->program_count == PROGRAMS_BEFORE_INDEX)
+        static_model_make_index(evaluator->static_model);
+    return static_classify(evaluator->static_model, fingerprint, NULL);
+}
+
 static int answer_question(struct privsep *privsep, const struct privsep_message *question,
                            FILE *answer)
 {
@@ -106,7 +116,7 @@ static int answer_question(struct privsep *privsep, const struct privsep_message
         return answer_with_behaviour(evaluator->dynamic_model, stored->source, &measurement,
                                      answer);
     }
-    struct verdict verdict = static_classify(evaluator->static_model, data, NULL);
+    struct verdict verdict = verdict_on_program(evaluator, data);
     fwrite(&verdict, sizeof verdict, 1, answer);
     return 0;
 }

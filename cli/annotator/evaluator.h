@@ -13,13 +13,14 @@
 
 /* Start from {0}. Set the models before the first question, since the child is a copy. */
 struct evaluator {
-    const struct static_model *static_model;   /* or NULL */
+    struct static_model *static_model;         /* or NULL */
     const struct dynamic_model *dynamic_model; /* or NULL */
     struct error objection; /* why the dynamic model last failed to suit the metrics, or "" */
     /* Why a question of the relabeller went unanswered, or "". Once this is set, none of the
      * relabeller's results may be used, since it remembers verdicts. */
     struct error failure;
 
+    size_t program_count; /* that the child has classified */
     struct source source;
     struct privsep privsep;
 };

@@ -75,3 +75,12 @@ bool relabel_record(struct relabeller *relabeller, const struct job_record *old,
     *revised = record_copy(&record);
     return true;
 }
+
+bool record_may_change(struct relabeller *relabeller, const struct job_record *record,
+                       bool are_nodes_settled)
+{
+    return record->has_bad_setting || record->dynamic.correction ||
+           corrections_find_for_behaviour(&relabeller->corrections, &record->head) ||
+           (!are_nodes_settled && record_nodes_may_change(relabeller, record)) ||
+           record_programs_may_change(relabeller, record);
+}

@@ -17,6 +17,8 @@ static int check_call(const struct call *call)
                           removes ? "take our text from" : "label");
     if (!relabels && option_given(call, "reason"))
         return wrong_call(call, "--reason goes with --relabel");
+    if (!relabels && option_given(call, "changed-only"))
+        return wrong_call(call, "--changed-only goes with --relabel");
     if (option_given(call, "user") && !option_value(call, "user")[0])
         return wrong_call(call, "--user needs a name or a uid");
     if (option_values(call, "user")->count > 1)
@@ -38,6 +40,7 @@ static int run(struct call *call)
                                                 : ANNOTATE_WRITE,
         .has_since = option_given(call, "since"),
         .is_dry_run = option_given(call, "dry-run"),
+        .is_changed_only = option_given(call, "changed-only"),
         .prints_json = call->json,
         .reason = option_value(call, "reason"),
         .user = option_value(call, "user"),
@@ -78,6 +81,8 @@ const struct command ANNOTATE_COMMAND = {
         "  --since DATE       such as 2025-01-31, 2025-01-31T14:30, yesterday or now-3days\n"
         "  --relabel          first label the records anew, with the present models and\n"
         "                     corrections; without --since, all that the archive has\n"
+        "  --changed-only     with --relabel, do not check the comments of records that stay as\n"
+        "                     they are; this spares slurmdbd, and is much faster\n"
         "  --reason TEXT      why; it is archived with your name, and explain shows it\n"
         "  --remove           take our text out of both comments, and leave all else there\n"
         "  -u, --user USER    only this user's jobs\n"
@@ -89,6 +94,6 @@ const struct command ANNOTATE_COMMAND = {
         "          jobident annotate --relabel --reason 'ticket 4711'\n"
         "          jobident annotate --remove --since 2025-01-01\n",
     .options = {"json", "archive=", "since=", "dry-run", "relabel", "reason=", "remove",
-                "rate=", "user=/u"},
+                "changed-only", "rate=", "user=/u"},
     .run = run,
 };

@@ -12,7 +12,6 @@
 #include "common/base/alloc.h"
 #include "common/base/text_map.h"
 #include "common/classify/dynamic/dynamic_classify.h"
-#include "common/classify/train/static_train.h"
 #include "common/corrections/relabel.h"
 #include "common/os/parallel.h"
 #include "common/profile/code_profile_json.h"

@@ -275,7 +275,7 @@ const struct correction *corrections_find_for_program(const struct corrections *
 const struct correction *corrections_find_for_behaviour(const struct corrections *corrections,
                                                         const struct record_head *run)
 {
-    return find_about(corrections, run, NULL);
+    return corrections->count ? find_about(corrections, run, NULL) : NULL;
 }
 
 struct application correction_application(const struct corrections *corrections,

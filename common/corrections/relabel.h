@@ -29,8 +29,10 @@ struct relabeller {
                          struct behaviour *behaviour);
     void *context;
 
-    /* The static model's verdicts by SHA-256, since most programs run in many jobs. */
+    /* The static model's verdict for each program_id_of(), so that a file is classified once. A
+     * caller may add those that the same model gave earlier. */
     struct text_map verdicts;
+    struct text_map largest_code; /* for each of the model's labels, as a uint64_t */
 };
 
 /* Loads the corrections. Call relabeller_close() whether or not this fails. */
@@ -42,6 +44,11 @@ void relabeller_close(struct relabeller *relabeller);
  * follow from these, so the caller then calls record_update_labels(). */
 bool record_relabel_programs(struct relabeller *relabeller, struct job_record *record);
 bool record_relabel_nodes(const struct relabeller *relabeller, struct job_record *record);
+
+/* These return false only if the two above would. They evaluate no model, and take an abridged
+ * record. */
+bool record_programs_may_change(struct relabeller *relabeller, const struct job_record *record);
+bool record_nodes_may_change(const struct relabeller *relabeller, const struct job_record *record);
 
 /* If a correction is about the job's dynamic label, this applies it and returns true. */
 bool record_correct_dynamic_label(const struct relabeller *relabeller, struct job_record *record);

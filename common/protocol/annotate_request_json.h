@@ -18,6 +18,7 @@ struct annotate_request {
     time_t since;
     double rate; /* the most calls to slurmdbd in a second */
     bool is_dry_run, prints_json;
+    bool is_changed_only;      /* Relabelling leaves the comments of unchanged records unread. */
     const char *reason, *user; /* The writer accepts NULL, and the reader gives "" for it. */
     /* The values of --set, and the directories of --archive. The reader ends both with NULL. */
     char **overrides, **archives;

@@ -83,6 +83,23 @@ void static_model_write(const struct static_model *model, FILE *out)
     model_file_write(out, MODEL_STATIC, 1, &model->forest, sections);
 }
 
+void static_model_make_index(struct static_model *model)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < model->known_file_count; i++)
+        for (int set = 0; set < TOKEN_SETS; set++)
+            count += model->known_files[i].fingerprint.sketches[set].count;
+    uint64_t *pairs = xcalloc(count, sizeof *pairs);
+    for (uint32_t holder = 0; holder < model->known_file_count * TOKEN_SETS; holder++) {
+        const struct sketch *sketch =
+            &model->known_files[holder / TOKEN_SETS].fingerprint.sketches[holder % TOKEN_SETS];
+        for (size_t t = 0; t < sketch->count; t++)
+            pairs[model->index_count++] = token_pair(sketch->tokens[t], holder);
+    }
+    token_pairs_sort(pairs, count);
+    model->index = pairs;
+}
+
 uint8_t static_model_spread(const struct static_model *model, uint32_t token)
 {
     size_t at = token_list_position(model->shared, token);

@@ -70,6 +70,10 @@ void static_model_close(struct static_model *model);
 
 void static_model_write(const struct static_model *model, FILE *out);
 
+/* Sets the `index` of a model that was opened, for a caller that will match many files with it. The
+ * caller frees the index. */
+void static_model_make_index(struct static_model *model);
+
 /* Returns how many applications have the token. If none has it, the result is 1 too. */
 uint8_t static_model_spread(const struct static_model *model, uint32_t token);
 

@@ -20,23 +20,6 @@ enum {
     MAX_PAPER_SAMPLES = 10000,
 };
 
-void static_model_make_index(struct static_model *model)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < model->known_file_count; i++)
-        for (int set = 0; set < TOKEN_SETS; set++)
-            count += model->known_files[i].fingerprint.sketches[set].count;
-    uint64_t *pairs = xcalloc(count, sizeof *pairs);
-    for (uint32_t holder = 0; holder < model->known_file_count * TOKEN_SETS; holder++) {
-        const struct sketch *sketch =
-            &model->known_files[holder / TOKEN_SETS].fingerprint.sketches[holder % TOKEN_SETS];
-        for (size_t t = 0; t < sketch->count; t++)
-            pairs[model->index_count++] = token_pair(sketch->tokens[t], holder);
-    }
-    token_pairs_sort(pairs, count);
-    model->index = pairs;
-}
-
 /* Counts the applications that have each token, for the model and for each of its known files. */
 static void find_spreads(struct static_model *model, struct known_file *known_files)
 {

@@ -28,7 +28,3 @@ struct static_training {
 int static_train(struct static_model *model, const struct static_training *training,
                  struct training_details *details, struct error *err);
 void static_trained_free(struct static_model *model);
-
-/* Sets the `index` of a model that was opened, for a caller that will match many files with it. The
- * caller frees the index. */
-void static_model_make_index(struct static_model *model);

@@ -104,8 +104,10 @@ as_admin() {
     [ "$(comments | head -n 13)" = "$before" ]
     # The static model is new, and root evaluates it only as helper_user.
     if [ "$(id -u)" = 0 ]; then
-        run -1 as_admin annotate --relabel --dry-run --set helper_user=root
+        run -1 as_admin annotate --relabel --dry-run --set helper_user=root --set index_dir=none
         like "$output" '.*job [0-9]+: helper_user is "root".*; not trying the other jobs.*'
+        # The index has kept the verdicts of the first dry run, so no file is classified again.
+        like "$(as_admin annotate --relabel --dry-run --set helper_user=root | grep -c would-write)" 6
     fi
 
     as_admin annotate --relabel --reason 'ticket 7'
@@ -156,6 +158,54 @@ change_record() {
     like "$(column_of "$PLAIN" AdminComment)" "jobident\[static=unknown dynamic=solver:$SURE nodes=1/1\]"
     like "$(column_of "$REBUILT" AdminComment)" 'another tool jobident\[static=unknown dynamic=writer:1.00 nodes=1/1\]'
     like "$(column_of "$ACCUSED" AdminComment)" 'jobident\[static=unknown dynamic=none:no-data nodes=0/1\]'
+}
+
+# would_change OPTION...: the jobs that a relabelling would write. It checks that neither what the index remembers nor
+# --changed-only makes a difference.
+would_change() {
+    local way expected found
+    for way in --set=index_dir=none '' --changed-only; do
+        found=$(in_cluster jobident annotate --relabel --dry-run --json --set "config=$CLUSTER/jobident.conf" $way \
+            --archive "$CLUSTER"/state/*/archive --set "static_model=$PWD/more.model" --set "dynamic_model=$PWD/dynamic.model" "$@" |
+            jq -c 'select(.result != "unchanged")')
+        [ "$found" = "${expected=$found}" ] || { echo "$way: $found" && return; }
+    done
+    jq .job <<<"$found" | sort -nu | xargs
+}
+
+@test "relabelling remembers nothing beyond a change of what it rests on" {
+    like "$(would_change)" ''
+    printf '[tide]\nexecutables = tide\n[vasp]\nexecutables = rebuilt\n' >catalogue.conf
+    like "$(would_change --set "catalogue_file=$PWD/catalogue.conf")" "$REBUILT"
+    like "$(would_change)" ''
+    like "$(would_change --set "static_model=$PWD/static.model")" "$REQUEUED [0-9 ]+"
+    like "$(would_change)" ''
+    as_admin correct "$THIN" drifter --dynamic
+    like "$(would_change)" "$THIN"
+    as_admin train dynamic --from-archive -o other-dynamic.model
+    as_admin correct --undo "$(jq -s 'map(.id) | max' "$CLUSTER/jobident-corrections.jsonl")"
+    like "$(would_change)" ''
+    like "$(would_change --set "dynamic_model=$PWD/other-dynamic.model")" "(.* )?$THIN( .*)?"
+    like "$(would_change --set "dynamic_model=$PWD/other-dynamic.model" --user somebody-else)" ''
+}
+
+@test "--changed-only reads no comment of an unchanged record, but finishes an interrupted relabelling" {
+    as_admin correct "$PLAIN" finisher --scope job
+    relabel() {
+        as_admin annotate --relabel --json --set "dynamic_model=$PWD/dynamic.model" "$@" |
+            jq 'select(.result == "written").job' | sort -nu | xargs
+    }
+    old=$(column_of "$PLAIN" AdminComment)
+    like "$(relabel --changed-only)" "(.* )?$PLAIN( .*)?"
+    before=$(comments)
+    set_comment "$PLAIN" "$old"
+    like "$(relabel --changed-only)" "$PLAIN"
+    [ "$(comments)" = "$before" ]
+    like "$(relabel --changed-only)" ''
+    like "$(as_admin annotate --relabel --changed-only --json --set "dynamic_model=$PWD/dynamic.model" 2>&1)" \
+        'jobident: 14 jobs, 14 unchanged; the archive lacked 0'
+    set_comment "$PLAIN" "$old"
+    like "$(relabel)" "$PLAIN"
 }
 
 @test "annotate --remove leaves what others wrote to the byte" {
