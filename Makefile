@@ -190,6 +190,7 @@ bench:
 	@/usr/bin/python3 bench/scale.py $(BUILD)
 	@/usr/bin/python3 bench/labels.py $(BUILD)
 	@bench/report.sh $(BUILD)
+	@/usr/bin/python3 bench/archive.py $(BUILD)
 
 include tests/tests.mk $(wildcard tests/*/*.mk tests/unit/*/*.mk packaging/*.mk)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))
