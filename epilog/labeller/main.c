@@ -164,7 +164,7 @@ static int archive_records(struct node *node)
                  count_directory(queue.text) > 0;
     do {
         forget_arrivals(arrivals);
-        if (!queue_work(node, RECORDS, archiver_take_queued))
+        if (!archiver_work(node))
             return EXIT_WORK_LEFT;
     } while (stays && await_arrival(arrivals, IDLE_WAIT) && !state_is_exposed(node));
     return 0;

@@ -101,7 +101,15 @@ static bool can_load_all(const struct node *node, uint32_t job)
     return summaries.has_all;
 }
 
-bool collected_summaries_sweep(const struct node *node, uint32_t job, bool expires)
+/* The name is JOB-TIME-NODE. */
+static double end_in_name(const char *name)
+{
+    const char *time = strchr(name, '-');
+    return time ? (double)strtoull(time + 1, NULL, 10) / 1000 : 0;
+}
+
+bool collected_summaries_sweep(const struct node *node, uint32_t job, bool expires,
+                               double *last_end)
 {
     struct path directory = job_directory(node, job);
     AUTO(listing_free) struct listing files = list_directory(directory.text);
@@ -119,6 +127,7 @@ bool collected_summaries_sweep(const struct node *node, uint32_t job, bool expir
         if (goes)
             unlink(path.text);
         has_new |= is_new(path.text) && !goes;
+        *last_end = fmax(*last_end, end_in_name(files.entries[i]->d_name));
     }
     if (!files.count)
         remove_tree(directory.text);

@@ -42,5 +42,7 @@ void collected_summaries_retire(const struct collected_summaries *summaries, boo
 
 /* Returns whether the job may have a new summary, and removes its directory if that is empty. If
  * `expires`, it first removes the used summaries older than a day, and the new ones older than
- * seven days. None expires while another of the job is unreadable or newer. */
-bool collected_summaries_sweep(const struct node *node, uint32_t job, bool expires);
+ * seven days. None expires while another of the job is unreadable or newer. It raises `last_end` to
+ * the latest time at which a summary says that the job has ended. */
+bool collected_summaries_sweep(const struct node *node, uint32_t job, bool expires,
+                               double *last_end);

@@ -8,10 +8,13 @@
 #include "common/archive/archive.h"
 #include "common/record/program_limit.h"
 #include "common/spool/log.h"
+#include "common/spool/spool_file.h"
 #include "epilog/labeller/summarise/summariser_calls.h"
 #include "epilog/labeller/write/queued_record_json.h"
 
-enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 4, SECONDS_PER_FILE = 86400 };
+enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 4, SECONDS_PER_FILE = 86400, MAX_TOGETHER = 50 };
+/* If the archive hangs for so long, the alarm ends the process, and the agent starts another. */
+enum { MAX_APPEND_SECONDS = 120 };
 
 /* The default size must not stand in for a larger one in a file that cannot be read now. */
 static void prune_by_settings(const struct node *node, const char *directory, const char *cluster)
@@ -54,18 +57,29 @@ static int append(const struct node *node, const struct record_to_archive *recor
     return 0;
 }
 
-enum queue_result archiver_take_queued(struct node *node, json_object *entry, struct error *err)
+static struct record_head record_of_entry(json_object *entry)
 {
     struct queued_record queued;
     json_struct_read(&QUEUED_RECORD_JSON, entry, &queued);
-    AUTO(record_head_free) struct record_head record = record_head_from_json(queued.record);
+    struct record_head record = record_head_from_json(queued.record);
     json_struct_free(&QUEUED_RECORD_JSON, &queued);
+    return record;
+}
+
+/* The first release queued records of any size. */
+static bool is_too_large(const struct record_head *record)
+{
+    return record->format == RECORD_FORMAT &&
+           strlen(json_line(record->original)) > MAX_PROGRAMS_BYTES;
+}
+
+enum queue_result archiver_take_queued(struct node *node, json_object *entry, struct error *err)
+{
+    AUTO(record_head_free) struct record_head record = record_of_entry(entry);
     if (!record.original)
         return QUEUE_DONE;
-    /* The first release queued records of any size. */
     AUTO(summariser_stop) struct summariser summariser = {0};
-    if (record.format == RECORD_FORMAT && strlen(json_line(record.original)) > MAX_PROGRAMS_BYTES &&
-        summariser_shorten(&summariser, node, &record, err) < 0)
+    if (is_too_large(&record) && summariser_shorten(&summariser, node, &record, err) < 0)
         return QUEUE_RETRY_ENTRY;
     return append(node, &(struct record_to_archive){.head = &record}, 1, err) == 0
                ? QUEUE_DONE
@@ -94,6 +108,54 @@ static size_t append_all(const struct node *node, struct record_to_archive *reco
             records[done++].is_kept = true;
     }
     return done;
+}
+
+/* Appends the records of these entries of the queue together, and removes the entries. It stops at
+ * anything unusual, which is left to queue_work(). Returns whether it has taken them all. */
+static bool take_together(const struct node *node, struct dirent **entries, size_t count)
+{
+    struct record_head heads[MAX_TOGETHER];
+    struct record_to_archive records[MAX_TOGETHER];
+    size_t loaded = 0, removed = 0;
+    for (; loaded < count; loaded++) {
+        AUTO_JSON json_object *entry = NULL;
+        struct error ignored;
+        spool_load(spool_path(node, RECORDS, entries[loaded]->d_name).text, &entry, &ignored);
+        heads[loaded] = record_of_entry(entry);
+        records[loaded] = (struct record_to_archive){.head = &heads[loaded]};
+        if (!heads[loaded].original || is_too_large(&heads[loaded])) {
+            record_head_free(&heads[loaded]);
+            break;
+        }
+    }
+    size_t appended = append_all(node, records, loaded);
+    for (size_t i = 0; i < loaded; i++) {
+        removed += i < appended && unlink(spool_path(node, RECORDS, entries[i]->d_name).text) == 0;
+        record_head_free(&heads[i]);
+    }
+    return removed == count;
+}
+
+/* Returns whether it has taken all that was there. */
+static bool take_ordinary_entries(struct node *node)
+{
+    AUTO_CLOSE int claim = spool_claim(node, RECORDS);
+    AUTO(listing_free) struct listing queue = spool_list(node, RECORDS);
+    bool has_taken_all = !queue.failure;
+    for (size_t first = 0; has_taken_all && first < queue.count; first += MAX_TOGETHER) {
+        size_t left = queue.count - first;
+        alarm(MAX_APPEND_SECONDS);
+        reload_settings(node);
+        has_taken_all =
+            take_together(node, queue.entries + first, left < MAX_TOGETHER ? left : MAX_TOGETHER);
+        alarm(0);
+    }
+    return has_taken_all;
+}
+
+bool archiver_work(struct node *node)
+{
+    return take_ordinary_entries(node) || queue_work(node, RECORDS, archiver_take_queued);
 }
 
 /* The queue must have been empty before. What its reader has removed since is in the archive. */

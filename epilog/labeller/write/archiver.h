@@ -20,5 +20,8 @@ struct record_to_archive {
 };
 void archiver_add(const struct node *node, struct record_to_archive *records, size_t count);
 
-/* The handler of the queue. */
+/* Works through the queue, with one append for up to 50 records. Returns what queue_work() does. */
+bool archiver_work(struct node *node);
+
+/* The handler of the queue, for the entries that need more than that. */
 queue_handler archiver_take_queued;

@@ -61,15 +61,16 @@ static double find_jobs(struct pending_runs *pending, const struct node *node)
     for (size_t i = 0; i < names.count; i++) {
         uint32_t job = spool_parse_name(names.entries[i]->d_name).job;
         /* No row is final at the moment at which its job ends. */
-        struct pending_job fresh = {job, .due = now + ASKING.shortest,
-                                    .progress = {.since = now, .settled_at = now + SETTLING}};
+        struct pending_job fresh = {job, .due = now + ASKING.shortest, .progress.since = now};
         const struct pending_job *known =
             pending->count
                 ? bsearch(&fresh, pending->jobs, pending->count, sizeof fresh, compare_ids)
                 : NULL;
         bool may_have_changed = sweeps || !known || known->was_tried;
-        if (!job || (may_have_changed && !collected_summaries_sweep(node, job, sweeps)))
+        double last_end = 0;
+        if (!job || (may_have_changed && !collected_summaries_sweep(node, job, sweeps, &last_end)))
             continue;
+        fresh.progress.settled_at = now + SETTLING - fmax(0, wall_now() - last_end);
         struct pending_job *added = APPEND(next.jobs, next.count);
         *added = known ? *known : fresh;
         added->was_tried = false;

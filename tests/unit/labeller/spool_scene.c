@@ -396,7 +396,7 @@ void scene_run_workers(struct scene *scene)
     pending_runs_poll(&pending, &writer);
     pending_runs_free(&pending);
     recheck_poll(node, &database, &resting_until);
-    queue_work(node, RECORDS, archiver_take_queued);
+    archiver_work(node);
     queue_work(node, ALERTS, syslog_and_queue_alert);
     queue_work(node, ALERT_FILE_QUEUE, file_alert);
     queue_work(node, WEBHOOK_QUEUE, note_post);

@@ -358,8 +358,19 @@ static void a_record_for_a_shared_archive_goes_through_the_queue(void **state)
     run_for(5);
     assert_string_equal(run->admin_comment, LABEL("1/1"));
     assert_int_equal(archived_records(N1), 0);
-    assert_true(queue_work(node_at(N1), RECORDS, archiver_take_queued));
+    assert_true(archiver_work(node_at(N1)));
     assert_int_equal(archived_records(N1), 1);
+
+    /* A damaged entry among many keeps none back, and none comes twice. */
+    end_jobs(8, 67);
+    run_for(5);
+    AUTO(listing_free) struct listing queue = spool_list(node_at(N1), RECORDS);
+    assert_int_equal(queue.count, 60);
+    assert_int_equal(truncate(spool_path(node_at(N1), RECORDS, queue.entries[55]->d_name).text, 9),
+                     0);
+    assert_true(archiver_work(node_at(N1)));
+    assert_int_equal(archived_records(N1), 60);
+    assert_int_equal(files_in(N1, RECORDS, ""), 0);
 }
 
 static void a_queued_record_of_the_first_release_is_shortened(void **state)
