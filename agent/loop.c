@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/inotify.h>
 #include <sys/resource.h>
 
@@ -31,6 +32,7 @@ struct agent {
     int changes; /* The next two share this inotify descriptor, since a user may have only 128. */
     struct missed_epilogs_watch missed_epilogs;
     struct self_upgrade upgrade;
+    int rare_sources; /* This epoll descriptor stands for five, which saves time in each wait. */
     double trusted_until; /* The owners and modes of the state directory are checked again then. */
 };
 
@@ -92,11 +94,8 @@ static bool wait_for_events(struct watcher *watcher, struct pollfd *waits, size_
 static void wait_until(struct agent *agent, double time)
 {
     struct watcher *watcher = &agent->tracker.watcher;
-    int sources[] = {
-        agent->tracker.spool_changes,  agent->tracker.hooks.socket,
-        agent->children.signals,       agent->peers.epoll,
-        agent->spool_workers.arrivals, agent->changes,
-        agent->tracker.tasks.epoll,    watcher->perf ? perf_descriptor(watcher->perf) : -1};
+    int sources[] = {agent->rare_sources, agent->tracker.hooks.socket, agent->tracker.tasks.epoll,
+                     watcher->perf ? perf_descriptor(watcher->perf) : -1};
     struct pollfd waits[OPENER_SLOTS + RESOLVER_SLOTS + COUNT(sources)], *wait = waits;
     for (size_t i = 0; i < OPENER_SLOTS; i++)
         *wait++ = (struct pollfd){agent->tracker.openers.slots[i].channel, POLLIN, 0};
@@ -121,6 +120,18 @@ static void wait_until(struct agent *agent, double time)
     }
 }
 
+static int join_rare_sources(struct agent *agent, struct error *err)
+{
+    int sources[] = {agent->tracker.spool_changes, agent->children.signals, agent->peers.epoll,
+                     agent->spool_workers.arrivals, agent->changes};
+    agent->rare_sources = epoll_create1(EPOLL_CLOEXEC);
+    for (size_t i = 0; i < COUNT(sources); i++)
+        if (sources[i] >= 0 && epoll_ctl(agent->rare_sources, EPOLL_CTL_ADD, sources[i],
+                                         &(struct epoll_event){.events = EPOLLIN}) < 0)
+            return fail(err, "cannot wait for events: %m");
+    return 0;
+}
+
 static int agent_init(struct agent *agent, struct node *node, struct error *err)
 {
     agent->node = node;
@@ -133,7 +144,7 @@ static int agent_init(struct agent *agent, struct node *node, struct error *err)
         return -1;
     agent->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     self_upgrade_init(&agent->upgrade, agent->changes);
-    return 0;
+    return join_rare_sources(agent, err);
 }
 
 enum agent_end agent_run(struct node *node, struct error *err)

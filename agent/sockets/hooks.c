@@ -4,11 +4,13 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "agent/settings_reload.h"
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/os/channel.h"
 #include "common/os/install_paths.h"
 #include "common/protocol/file_holds.h"
+
+static const double SETTINGS_SECONDS = 0.1;
 
 /* After a change of state_dir, the hooks belong to another agent. */
 static bool owns_state_dir(const struct node *node)
@@ -97,11 +99,27 @@ static bool name_user(struct hook_call *call, const struct requeued_jobs *past)
     return true;
 }
 
-bool hook_do_start(const struct hook_server *server, struct received_hook *hook, struct node *node,
+/* A job's first step follows its prolog at once, and need not have the settings read again. */
+static struct settings_status settings_for(struct hook_server *server, const struct hook_call *call,
+                                           struct node *node)
+{
+    bool follows_prolog = call->event == STEP_STARTS && call->job == server->prolog.job &&
+                          monotonic_now() < server->prolog.time + SETTINGS_SECONDS;
+    if (follows_prolog)
+        return server->prolog.status;
+    double now = monotonic_now();
+    struct settings_status status = settings_reload_in_time(node);
+    server->prolog.job = call->event == JOB_STARTS ? call->job : 0;
+    server->prolog.time = now;
+    server->prolog.status = status;
+    return status;
+}
+
+bool hook_do_start(struct hook_server *server, struct received_hook *hook, struct node *node,
                    const struct requeued_jobs *past)
 {
     struct hook_call *call = &hook->request.call;
-    struct settings_status status = settings_reload_in_time(node);
+    struct settings_status status = settings_for(server, call, node);
     if (!status.are_good || !has_hooks_settings(server, node) || !still_waits(hook->answer))
         return false;
     if (!status.is_turned_off && hook_call_marks_spool(node, call) &&

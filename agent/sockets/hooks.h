@@ -6,6 +6,7 @@
 #pragma once
 
 #include "agent/recover/requeued_jobs.h"
+#include "agent/settings_reload.h"
 #include "common/hooks/agent_request.h"
 
 /* Start from {.socket = -1}. */
@@ -13,6 +14,12 @@ struct hook_server {
     int socket; /* This descriptor is readable when a hook asks. It is -1 without a place in /run.
                  */
     struct path notes_dir;
+    /* The last request, if it was a prolog's, and what reading the settings for it has given. */
+    struct {
+        uint32_t job;
+        double time;
+        struct settings_status status;
+    } prolog;
 };
 
 struct received_hook {
@@ -25,8 +32,8 @@ struct received_hook {
  * moves whenever the node's `notes_dir` does. */
 bool hooks_receive(struct hook_server *server, const struct node *node, struct received_hook *hook);
 
-/* Does the work of a prolog or a step. Returns whether it has read the settings again. */
-bool hook_do_start(const struct hook_server *server, struct received_hook *hook, struct node *node,
+/* Does the work of a prolog or a step. Returns whether the settings have just been read. */
+bool hook_do_start(struct hook_server *server, struct received_hook *hook, struct node *node,
                    const struct requeued_jobs *past);
 
 /* Does the work of an epilog, but only if nothing of the job is left to open. For the rest, the

@@ -1,9 +1,12 @@
 #include "common/os/mountinfo.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
 #include "common/base/alloc.h"
+#include "common/base/clock.h"
 #include "common/base/scope.h"
 #include "common/base/text.h"
 
@@ -129,6 +132,24 @@ bool mount_of(pid_t viewer, const char *path, struct mount_entry *found)
 {
     AUTO_FREE char *text = mountinfo_read(viewer);
     return text && mountinfo_find(text, path, found);
+}
+
+/* The kernel reports each mount, unmount and remount in the namespace, but not the renaming of a
+ * directory above a mount. */
+bool own_mount_of(struct own_mounts *mounts, const char *path, struct mount_entry *found)
+{
+    const double max_age = 1;
+    if (mounts->changes < 0)
+        mounts->changes = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+    bool has_changed = mounts->changes < 0 ||
+                       poll(&(struct pollfd){.fd = mounts->changes, .events = POLLPRI}, 1, 0) != 0;
+    double now = monotonic_now();
+    if (has_changed || !mounts->text || now > mounts->read_at + max_age) {
+        free(mounts->text);
+        mounts->text = mountinfo_read(0);
+        mounts->read_at = now;
+    }
+    return mounts->text && mountinfo_find(mounts->text, path, found);
 }
 
 bool mount_is_removable(const struct mount_entry *mount, uid_t user, bool has_own_users)

@@ -39,6 +39,15 @@ char *mountinfo_read(pid_t viewer);
  * calling process. */
 bool mount_of(pid_t viewer, const char *path, struct mount_entry *found);
 
+/* This is mount_of() for the caller's own mounts, which are read again only when they have changed.
+ * Start from {.changes = -1}. The caller owns the descriptor and the text. */
+struct own_mounts {
+    int changes;
+    char *text;
+    double read_at;
+};
+bool own_mount_of(struct own_mounts *mounts, const char *path, struct mount_entry *found);
+
 /* Whether a job of this user may unmount it. `has_own_users` says that the mount is seen from a
  * user namespace that the job has made. */
 bool mount_is_removable(const struct mount_entry *mount, uid_t user, bool has_own_users);

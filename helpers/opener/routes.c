@@ -131,12 +131,19 @@ static bool user_is_present(const struct open_request *request)
     return last.answer;
 }
 
+/* Each file of a process that has ended comes here, and a node may have hundreds of mounts. */
+static bool find_mount(pid_t viewer, const char *path, struct mount_entry *found)
+{
+    static struct own_mounts own = {.changes = -1};
+    return viewer ? mount_of(viewer, path, found) : own_mount_of(&own, path, found);
+}
+
 /* Its files may lie on NFS, and be removed as soon as the container has ended. */
 static bool is_containers_image(pid_t viewer, const char *path, const struct mount_entry *mount)
 {
     struct mount_entry own;
     return viewer && (mount->is_stacked || strcmp(mount->point.text, "/") == 0) &&
-           (!mount_of(0, path, &own) || own.device != mount->device);
+           (!find_mount(0, path, &own) || own.device != mount->device);
 }
 
 /* Whether the file at `path`, as `viewer` sees it, may be read at once. In a container's image that
@@ -145,7 +152,7 @@ static bool is_free(const struct open_request *request, enum job_phase phase, pi
                     const char *path, struct file_route *route)
 {
     struct mount_entry mount;
-    if (!mount_of(viewer, path, &mount))
+    if (!find_mount(viewer, path, &mount))
         return false;
     route->is_on_fuse = mount.is_fuse;
     if (phase == PHASE_EPILOG && !viewer && (!mount.hides_open_files || !user_is_present(request)))

@@ -1,5 +1,9 @@
 #include "tests/unit/unit.h"
 
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+
 #include "common/os/mountinfo.h"
 
 static const char MOUNTINFO[] =
@@ -47,12 +51,53 @@ static void the_kernels_own_list_is_read(void **state)
     assert_string_equal(found.point.text, "/proc");
 }
 
+enum { FOLLOWED, NOT_FOLLOWED, MAY_NOT_MOUNT };
+
+static bool lies_on(struct own_mounts *mounts, const char *path, const char *type)
+{
+    struct mount_entry kept, fresh;
+    return own_mount_of(mounts, path, &kept) && mount_of(0, path, &fresh) &&
+           strcmp(kept.point.text, fresh.point.text) == 0 &&
+           kept.is_read_only == fresh.is_read_only && strcmp(kept.type, type) == 0;
+}
+
+static int mount_in_own_namespace(void)
+{
+    if (unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) < 0 ||
+        mount("", "/", "", MS_REC | MS_PRIVATE, NULL) < 0)
+        return MAY_NOT_MOUNT;
+    static struct own_mounts mounts = {.changes = -1};
+    const char *point = "/proc/fs";
+    bool was_proc = lies_on(&mounts, point, "proc");
+    if (mount("test", point, "ramfs", 0, NULL) < 0)
+        return MAY_NOT_MOUNT;
+    return was_proc && lies_on(&mounts, point, "ramfs") &&
+                   mount("", point, "", MS_REMOUNT | MS_RDONLY, NULL) == 0 &&
+                   lies_on(&mounts, point, "ramfs") && umount(point) == 0 &&
+                   lies_on(&mounts, point, "proc")
+               ? FOLLOWED
+               : NOT_FOLLOWED;
+}
+
+static void the_kept_list_follows_each_change_at_once(void **state)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(mount_in_own_namespace());
+    int status = -1;
+    waitpid(child, &status, 0);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == MAY_NOT_MOUNT)
+        skip();
+    assert_int_equal(status, FOLLOWED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_ends_on_the_deepest_and_topmost_mount),
         cmocka_unit_test(only_known_file_systems_are_trusted_to_remove_an_open_file),
         cmocka_unit_test(the_kernels_own_list_is_read),
+        cmocka_unit_test(the_kept_list_follows_each_change_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
