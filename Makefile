@@ -189,6 +189,7 @@ bench:
 	@/usr/bin/python3 bench/large_node.py $(BUILD)
 	@/usr/bin/python3 bench/scale.py $(BUILD)
 	@/usr/bin/python3 bench/labels.py $(BUILD)
+	@/usr/bin/python3 bench/training.py $(BUILD)
 	@bench/report.sh $(BUILD)
 	@/usr/bin/python3 bench/archive.py $(BUILD)
 

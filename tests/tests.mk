@@ -29,7 +29,7 @@ $(UNIT_TESTS): $(PRODUCT)
 	$(Q)$(LINK_TEST) -lcmocka
 
 TEST_TOOLS := $(BUILD)/tests/clock-cost $(BUILD)/tests/numbers $(BUILD)/tests/measure $(BUILD)/tests/find_packages $(BUILD)/tests/marker-scan \
-	$(BUILD)/tests/decode-windows $(BUILD)/tests/many-cpus
+	$(BUILD)/tests/decode-windows $(BUILD)/tests/classify-records $(BUILD)/tests/many-cpus
 $(TEST_TOOLS): $(BUILD)/tests/%: $(BUILD)/obj/tests/programs/%.o $(PRODUCT)
 	$(Q)$(LINK_TEST)
 
