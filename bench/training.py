@@ -74,8 +74,10 @@ def quality(work: Path) -> None:
     write_archive(work / "later", site.later_jobs(users, of_each=50))
     unseen, of_all = {application.label for application in site.unseen}, None
     show(f"{count} derived runs: macro F1 on later jobs; unseen applications unknown", "")
-    for name, limit, target in [("all", ["--max-runs", count], ""), ("the default limit", [], "target: -0.010"),
-                                ("--max-runs 1000", ["--max-runs", 1000], "the control")]:
+    limits: list[tuple[str, list[object], str]] = [
+        ("all", ["--max-runs", count], ""), ("the default limit", [], "target: -0.010"),
+        ("--max-runs 1000", ["--max-runs", 1000], "the control")]
+    for name, limit, target in limits:
         measure("train", "dynamic", "--from-archive", "--archive", work / "archive", *NO_INDEX, *limit, "--force",
                 "-o", work / "derived.model")
         verdicts = classify(work / "derived.model", work / "later")
