@@ -34,6 +34,16 @@ each_program_gets_its_cpu_time() {
     like "$(logged n2 'walking /proc, which misses')" 1
 }
 
+@test "a process that wakes among hundreds of sleepers gets its CPU time, with either way of watching" {
+    # shellcheck disable=SC2016
+    script='for i in $(seq 300); do sleep 100 & done; sh -c "sleep 2; exec ./own-code 2000"; kill $(jobs -p)'
+    for job in $(submit -w n1 "$script") $(submit -w n2 "$script"); do
+        await_label "$job"
+        jq -ne "($(seconds_of "$job" own-code) - 2 | fabs) < 0.5"
+        record_of "$job" | jq -e '[.programs[] | select(.path | endswith("/sleep")) | .executions] | add >= 300'
+    done
+}
+
 @test "perf: programs that end at once are all seen" {
     needs_perf
     # shellcheck disable=SC2016

@@ -1,8 +1,10 @@
-/* The perf events of a node with many CPUs, which are simulated. These tests need root. */
+/* The perf events of a node with many CPUs, which are simulated. Most tests need root. */
 #include "tests/unit/unit.h"
 
 #include <cap-ng.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/sysinfo.h>
 #include <sys/wait.h>
 
@@ -14,6 +16,7 @@
 /* The header's stand-ins must be named here for the linker: "__wrap_syscall"
  * and "__wrap_cpu_number_limit". */
 STAND_IN(cpu_changes_poll);
+bool real_cpu_changes_poll(struct cpu_changes *changes) __asm__("__real_cpu_changes_poll");
 
 static bool has_cpu_changed;
 static struct rlimit files;
@@ -99,6 +102,30 @@ static void a_cpu_that_comes_online_is_watched_after_its_uevent(void **state)
     perf_close(perf);
 }
 
+/* A file and a pair of sockets stand in for the kernel's. */
+static void only_a_cpus_uevent_or_a_missed_one_is_a_change(void **state)
+{
+    static const struct {
+        const char *count, *message;
+        bool is_change;
+    } STEPS[] = {{"0", NULL, false},
+                 {"1", "add@/devices/virtual/block/loop0", false},
+                 {"2", "online@/devices/system/cpu/cpu300", true},
+                 {"2", NULL, false},
+                 {"4", "add@/devices/virtual/net/veth0", true},
+                 {"5", "remove@/devices/virtual/net/veth0", false}};
+    int ends[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends), 0);
+    AUTO_CLOSE int kernel = ends[1];
+    AUTO(cpu_changes_close) struct cpu_changes changes = {memfd_create("count", 0), ends[0], 0};
+    for (size_t i = 0; i < COUNT(STEPS); i++) {
+        assert_int_equal(pwrite(changes.counter, STEPS[i].count, 1, 0), 1);
+        if (STEPS[i].message)
+            assert_true(send(kernel, STEPS[i].message, strlen(STEPS[i].message) + 1, 0) > 0);
+        assert_int_equal(real_cpu_changes_poll(&changes), STEPS[i].is_change);
+    }
+}
+
 static void too_few_descriptors_are_named_as_the_cause(void **state)
 {
     perf_close(open_cpus(64, 0, 1));
@@ -155,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_of_512_cpus_are_watched_though_their_numbers_have_gaps),
         cmocka_unit_test(a_cpu_that_comes_online_is_watched_after_its_uevent),
+        cmocka_unit_test(only_a_cpus_uevent_or_a_missed_one_is_a_change),
         cmocka_unit_test(too_few_descriptors_are_named_as_the_cause),
         cmocka_unit_test(the_rings_shrink_to_fit_the_limit_on_locked_memory),
     };
