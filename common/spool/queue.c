@@ -15,8 +15,14 @@ static struct path new_entry(const struct node *node, enum stage stage)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    return spool_path(node, stage,
-                      path_of("%lld.%09ld-%d", (long long)now.tv_sec, now.tv_nsec, getpid()).text);
+    /* A coarse clock gives two entries the same time. */
+    struct path path;
+    do
+        path = spool_path(
+            node, stage,
+            path_of("%lld.%09ld-%d", (long long)now.tv_sec, now.tv_nsec++, getpid()).text);
+    while (access(path.text, F_OK) == 0);
+    return path;
 }
 
 static int write_entry(const char *path, json_object *entry, struct error *err)

@@ -49,13 +49,16 @@ static void send_queued(struct sender *sender, struct libslurm_child *child)
         struct error err;
         int result =
             forward_to_nodes(child, sending->nodes, sending->socket.text, sending->message, &err);
-        if (result < 0 && sending->logs_failure)
-            log_problem(sending->node, "%s", err.text);
+        const struct node *node = sending->node;
+        bool logs_failure = false;
         pthread_mutex_lock(&senders_lock);
-        remove_first(sender);
         /* Each of the others would wait as long for a node that does not answer. */
-        while (result == -1 && sender->queued)
+        do {
+            logs_failure |= STAILQ_FIRST(&sender->queue)->logs_failure;
             remove_first(sender);
+        } while (result == -1 && sender->queued);
+        if (result < 0 && logs_failure)
+            log_problem(node, "%s", err.text);
     }
 }
 

@@ -46,14 +46,6 @@ int stand_in_usleep(useconds_t time)
     return 0;
 }
 
-/* An entry of a queue is named by the time and by this, and the time stands still. */
-STAND_IN(getpid);
-pid_t stand_in_getpid(void)
-{
-    static pid_t last = 100000;
-    return last++;
-}
-
 /* A sender then does its work at once. */
 STAND_IN(pthread_create);
 int stand_in_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,

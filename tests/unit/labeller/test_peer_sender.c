@@ -7,11 +7,12 @@
 #include <time.h>
 
 #include "common/slurm/forward.h"
+#include "common/spool/log.h"
 #include "epilog/labeller/exchange/peer_sender.h"
 #include "tests/unit/labeller/io_faults.h"
 
 static sem_t delivered, timed_out;
-static atomic_int children, tries_of_dead;
+static atomic_int children, tries_of_dead, problems;
 static const struct node NODE = {.name = "n1"};
 
 STAND_IN(forward_to_nodes);
@@ -27,10 +28,17 @@ int stand_in_forward_to_nodes(struct libslurm_child *child, const char *list, co
     return fail(err, "no answer");
 }
 
+STAND_IN(log_problem);
+void stand_in_log_problem(const struct node *node, const char *format, ...)
+{
+    problems++;
+}
+
+/* As with the tries of a summary, a failure of the first is not worth logging. */
 static void send_many(const char *nodes, int count)
 {
     for (int i = 0; i < count; i++)
-        peer_send(&NODE, nodes, &(struct peer_message){.type = PEER_ACKNOWLEDGEMENT}, false);
+        peer_send(&NODE, nodes, &(struct peer_message){.type = PEER_ACKNOWLEDGEMENT}, i > 0);
 }
 
 static void await_delivery(int count)
@@ -65,6 +73,7 @@ static void a_dead_node_holds_up_no_other_and_costs_one_time_out(void **state)
     sem_post(&timed_out);
     await_senders();
     assert_int_equal(tries_of_dead, 1);
+    assert_int_equal(problems, 1);
 }
 
 int main(void)
