@@ -162,6 +162,14 @@ static size_t write_first(struct accounting *accounting, size_t count)
     return written;
 }
 
+/* `write` is NULL for a run that was to be left alone. */
+static void check_outcome(const struct comment_write *write, const char *comment)
+{
+    if (write && !database.failing_call)
+        assert_int_equal(write->is_written, write->row->job != database.bad_job);
+    assert_string_equal(comment, write && (write->is_written || comment[0]) ? write->text : "");
+}
+
 static void a_batch_changes_what_single_writes_would_whatever_fails(void **state)
 {
     struct random random = {1};
@@ -184,15 +192,8 @@ static void a_batch_changes_what_single_writes_would_whatever_fails(void **state
         }
         comment_writes_make(&(struct accounting){0}, writes, count);
         assert_int_equal(database.locked, 0);
-        for (size_t i = 0; i < RUNS_IN_DATABASE; i++) {
-            const struct comment_write *write = write_of[i];
-            if (write && !database.failing_call)
-                assert_int_equal(write->is_written, write->row->job != database.bad_job);
-            if (write && (write->is_written || database.committed[i][0]))
-                assert_string_equal(database.committed[i], write->text);
-            else
-                assert_string_equal(database.committed[i], "");
-        }
+        for (size_t i = 0; i < RUNS_IN_DATABASE; i++)
+            check_outcome(write_of[i], database.committed[i]);
         all_writes += round % 3 ? 0 : count;
         all_calls += round % 3 ? 0 : database.modifications;
     }
