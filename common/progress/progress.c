@@ -42,8 +42,8 @@ void progress_add(struct progress *progress, uint64_t amount)
 {
     if (!progress)
         return;
-    uint64_t done = progress->done += amount;
-    double elapsed = monotonic_now() - progress->began, due = progress->next_line;
+    uint64_t done = atomic_fetch_add(&progress->done, amount) + amount;
+    double elapsed = monotonic_now() - progress->began, due = atomic_load(&progress->next_line);
     if (elapsed < due)
         return;
     double next = elapsed + fmin(fmax(PAUSE_SHARE * elapsed, MIN_PAUSE), MAX_PAUSE);
