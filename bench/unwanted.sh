@@ -173,7 +173,7 @@ execs() {
         job=$(submit "for loop in \$(seq $loops); do for i in \$(seq $((5000 / loops))); do ./short; done & done; wait")
         await_label "$job" >/dev/null
         show "5,000 short execs in one job, $loops at a time: recorded" \
-            "$(jobident find --json --sha256 "$(sha256sum <short | cut -d' ' -f1)" --set "state_dir=$CLUSTER/state/%n" |
+            "$(jobident find --json --sha256 "$(sha256sum <short | cut -d' ' -f1)" --set index_dir=none --set "state_dir=$CLUSTER/state/%n" |
                 jq "select(.job == $job) | .executions")" 5000
     done
 }

@@ -14,4 +14,4 @@ recordings=${RECORDINGS:-$build/recordings}
 "$here/../scripts/record-workloads.sh" "$build" "$recordings/short" 12 0.5 1 1 2 3 1x2
 "$here/../scripts/record-workloads.sh" "$build" "$recordings/long" 53 5 1 5
 "$build/bin/jobident" train dynamic --from-archive --archive "$recordings"/{shortest,short,long}/archive.jsonl --starter --force \
-    -o "$here/dynamic.model"
+    --set index_dir=none -o "$here/dynamic.model"

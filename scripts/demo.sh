@@ -37,6 +37,7 @@ echo "1. The demo starts a private Slurm with two nodes. This one line in plugst
 # The nodes share this machine, so two licences keep them from running more than two jobs at a time.
 EXTRA_CONF=Licenses=core:2 cluster_up "${1:?usage: demo.sh BUILD}" sample_interval=0.25 trim=1 \
     'archive_dir=@CLUSTER@/archive' 'dynamic_model=@CLUSTER@/site.model' 'alert_file=@CLUSTER@/alerts.jsonl' "${@:2}"
+export XDG_CACHE_HOME=$CLUSTER/cache
 sed 's/^/   /' "$CLUSTER/plugstack.conf"
 cp "$CLUSTER/usr/share/jobident/dynamic.model" "$CLUSTER/site.model"
 

@@ -55,20 +55,8 @@ int archives_search_with(const struct call *call, struct archive_search *search,
     return relay.status;
 }
 
-int archives_search(const struct call *call, const char *mention, record_handler *take,
-                    void *context)
-{
-    return archives_search_with(call, &(struct archive_search){.mention = mention}, take, context);
-}
-
 void archives_add_operands(struct call *call)
 {
     for (size_t i = 0; i < call->operands.count; i++)
         words_add(&call->archives, call->operands.items[i]);
-}
-
-int archives_read(struct call *call, record_handler *take, void *context)
-{
-    archives_add_operands(call);
-    return archives_search(call, NULL, take, context);
 }

@@ -7,6 +7,7 @@
 #include "cli/purge/evidence.h"
 #include "common/archive/archive.h"
 #include "common/base/text.h"
+#include "common/progress/progress.h"
 
 /* The counts of one pass over lines of the archive. */
 struct record_sweep {
@@ -147,9 +148,12 @@ static const char *unless_selected(void *context, const char *line)
 
 void purge_records(struct purge *purge)
 {
+    struct progress progress =
+        progress_begin("removing the records", "files", text_map_count(&purge->files));
     FOR_TEXT_MAP (file, &purge->files) {
         struct record_sweep sweep = {.purge = purge};
         purge_lines(purge, RECORDS, file->key, &(struct line_filter){unless_selected, &sweep, true},
                     &sweep.selected);
+        progress_add(&progress, 1);
     }
 }

@@ -1,4 +1,5 @@
 #include "common/archive/archive_scan.h"
+#include "common/base/text.h"
 
 void archive_search_records(char *const paths[], const struct record_reader *reader,
                             struct archive_search *search)
@@ -30,4 +31,20 @@ int archive_read_record_at(const char *file, off_t offset, struct job_record *re
     if (json_check_format(object, RECORD_FORMAT, err) < 0)
         return fail(err, "%s: was rewritten while it was being read; try again", file);
     return 0;
+}
+
+void archive_visit_files(char *const paths[], void (*visit)(void *context, const char *path),
+                         void (*complain)(void *context, const struct error *err), void *context)
+{
+    AUTO(archive_walk_free) struct archive_walk walk = archive_walk_create(paths);
+    struct progress progress = progress_begin("going through the archive", "files", walk.count);
+    for (size_t i = 0; i < walk.count; i++, progress_add(&progress, 1)) {
+        struct error err;
+        if (walk.steps[i].path) {
+            visit(context, walk.steps[i].path);
+        } else {
+            SET_TEXT(err.text, walk.steps[i].complaint);
+            complain(context, &err);
+        }
+    }
 }

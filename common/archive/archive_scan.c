@@ -108,34 +108,6 @@ static FILE *open_with(const char *path, char buffer[BUFFER_SIZE])
     return file;
 }
 
-static void add_path(void *context, const char *path)
-{
-    struct archive_walk *walk = context;
-    APPEND(walk->steps, walk->count)->path = xstrdup(path);
-}
-
-static void add_complaint(void *context, const struct error *err)
-{
-    struct archive_walk *walk = context;
-    APPEND(walk->steps, walk->count)->complaint = xstrdup(err->text);
-}
-
-struct archive_walk archive_walk_create(char *const paths[])
-{
-    struct archive_walk walk = {0};
-    archive_visit_files(paths, add_path, add_complaint, &walk);
-    return walk;
-}
-
-void archive_walk_free(struct archive_walk *walk)
-{
-    for (size_t i = 0; i < walk->count; i++) {
-        free(walk->steps[i].path);
-        free(walk->steps[i].complaint);
-    }
-    free(walk->steps);
-}
-
 uint32_t archive_scan_add_file(struct record_scan *scan, const char *path)
 {
     *APPEND(scan->files, scan->file_count) = xstrdup(path);
@@ -205,12 +177,7 @@ void archive_scan_step(struct record_scan *scan, const struct walk_step *step)
 
 void archive_scan_walk(struct record_scan *scan, const struct archive_walk *walk)
 {
-    struct stat status;
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < walk->count; i++)
-        if (walk->steps[i].path && stat(walk->steps[i].path, &status) == 0)
-            bytes += (uint64_t)status.st_size;
-    struct progress progress = progress_begin("scanning the archive", NULL, bytes);
+    struct progress progress = progress_begin("scanning the archive", NULL, walk->bytes);
     scan->progress = &progress;
     for (size_t i = 0; i < walk->count; i++)
         archive_scan_step(scan, &walk->steps[i]);
@@ -366,7 +333,7 @@ static void take_line(struct line_visit *visit)
     progress_add(scan->progress, 1);
     AUTO(record_free) struct job_record record = {0};
     visit->is_unpacked =
-        search->is_abridged && visit->place->pack &&
+        search->is_abridged && visit->place->pack && scan->unpack &&
         scan->unpack(scan->packs, visit->place, (size_t)(visit->end - visit->place), &record,
                      &search->line_hash);
     if (!visit->is_unpacked && !parse_record(visit, search->is_abridged, &record))

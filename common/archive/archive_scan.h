@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "common/archive/archive.h"
+#include "common/archive/archive_walk.h"
 #include "common/progress/progress.h"
 
 enum { DAMAGED_RUN = 0 };
@@ -36,16 +37,6 @@ struct record_scan {
     struct progress *progress; /* of the present pass, or NULL */
 };
 void archive_scan_free(struct record_scan *scan);
-
-/* What a walk through the archive meets, in order: a file, or a complaint in place of one. */
-struct archive_walk {
-    struct walk_step {
-        char *path, *complaint;
-    } * steps;
-    size_t count;
-};
-struct archive_walk archive_walk_create(char *const paths[]);
-void archive_walk_free(struct archive_walk *walk);
 
 /* Returns the number that places have for this file. */
 uint32_t archive_scan_add_file(struct record_scan *scan, const char *path);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -85,6 +86,12 @@ static bool is_place_of_this_user(const char *name)
     return fnmatch(path_of("index-%u-*", geteuid()).text, name, 0) == 0;
 }
 
+static struct path directory_above(const struct path *path)
+{
+    struct path copy = *path;
+    return path_of("%s", dirname(copy.text));
+}
+
 static bool has_been_idle(const char *place, int days)
 {
     struct stat status;
@@ -93,10 +100,10 @@ static bool has_been_idle(const char *place, int days)
 
 static void remove_idle_neighbours(const struct path *place)
 {
-    struct path parent = path_of("%.*s", (int)(base_name(place->text) - place->text), place->text);
+    struct path parent = directory_above(place);
     AUTO(listing_free) struct listing names = list_directory(parent.text);
     for (size_t i = 0; i < names.count; i++) {
-        struct path path = path_of("%s%s", parent.text, names.entries[i]->d_name);
+        struct path path = path_of("%s/%s", parent.text, names.entries[i]->d_name);
         struct error ignored;
         if (is_place_of_this_user(names.entries[i]->d_name) &&
             has_been_idle(path.text, MAX_IDLE_DAYS))
@@ -109,7 +116,10 @@ int index_place_prepare(const struct path *place, struct error *err)
     if (!place->text[0])
         return fail(err, "this user has no home directory");
     struct stat status;
-    if (make_trusted_directory(place->text, 0700, err) < 0)
+    /* A new ~/.cache must be private, since other programs will use it too. */
+    struct path parent = directory_above(place), cache = directory_above(&parent);
+    if ((file_is_absent(cache.text) && make_trusted_directory(cache.text, 0700, err) < 0) ||
+        make_trusted_directory(place->text, 0700, err) < 0)
         return -1;
     if (lstat(place->text, &status) < 0)
         return fail(err, "%s: %m", place->text);

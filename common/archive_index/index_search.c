@@ -140,16 +140,22 @@ static int scan_unindexed_lines(struct record_scan *scan, FILE *stream, uint32_t
 }
 
 /* The first pass for all of one file that the index does not hold. */
-static void scan_step(struct record_scan *scan, const struct walk_step *step,
-                      const struct indexed_file *file, struct segment_view *views)
+static void scan_step(struct indexed_search *search, size_t index, size_t first_view)
 {
+    struct record_scan *scan = &search->scan;
+    const struct walk_step *step = &search->walk->steps[index];
+    const struct indexed_file *file = &search->indexed.files[index];
+    if (!file->segment_count || !search->views) {
+        archive_scan_step(scan, step);
+        return;
+    }
+    struct segment_view *views = &search->views[first_view];
     bool needs_reading = indexed_file_last_segment(file).end < file->stamp.size ||
                          has_unsound_line(views, file->segment_count);
-    AUTO_FCLOSE FILE *stream =
-        needs_reading && file->segment_count ? fopen(step->path, "re") : NULL;
+    AUTO_FCLOSE FILE *stream = needs_reading ? fopen(step->path, "re") : NULL;
     struct stat status;
-    if (!file->segment_count || (needs_reading && (!stream || fstat(fileno(stream), &status) < 0 ||
-                                                   status.st_ino != file->stamp.inode))) {
+    if (needs_reading &&
+        (!stream || fstat(fileno(stream), &status) < 0 || status.st_ino != file->stamp.inode)) {
         archive_scan_step(scan, step);
         return;
     }
@@ -176,8 +182,7 @@ static void scan_what_is_not_indexed(struct indexed_search *search)
     struct progress progress = progress_begin("scanning what is not yet indexed", NULL, bytes);
     search->scan.progress = &progress;
     for (size_t i = 0, view = 0; i < search->walk->count; view += files[i++].segment_count)
-        scan_step(&search->scan, &search->walk->steps[i], &files[i],
-                  files[i].segment_count ? &search->views[view] : NULL);
+        scan_step(search, i, view);
     search->scan.progress = NULL;
 }
 
@@ -238,8 +243,10 @@ bool index_search(struct index_store *store, const struct archive_walk *walk,
                   const struct record_reader *reader, struct archive_search *search)
 {
     AUTO(indexed_search_free)
-    struct indexed_search work = {
-        .store = store, .walk = walk, .scan = {reader, search}, .packs = {.store = store}};
+    struct indexed_search work = {.store = store,
+                                  .walk = walk,
+                                  .scan = {.reader = reader, .search = search},
+                                  .packs = {.store = store}};
     work.indexed = indexed_files_catch_up(store, walk);
     if (!read_views(&work))
         return false;

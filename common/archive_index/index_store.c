@@ -101,7 +101,8 @@ static bool check(struct index_store *store, int result)
     const char *cause = sqlite3_errstr(result);
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return true;
-    if (has_moved(store))
+    /* A purge has removed the file, or its journal. */
+    if (has_moved(store) || sqlite3_extended_errcode(store->db) == SQLITE_IOERR_DELETE_NOENT)
         return give_up(store, STORE_GONE, NULL);
     if (result == SQLITE_BUSY)
         return give_up(store, store->is_writing ? STORE_READ_ONLY : STORE_GONE, NULL);
@@ -242,7 +243,7 @@ struct index_store *store_open(const struct path *place, uint64_t layout)
         path_of("%s%s", place->text[0] == '/' ? "" : "./", file_of(store, INDEX_FILE).text);
     int result = sqlite3_open_v2(name.text, &store->db, SQLITE_OPEN_READWRITE, NULL);
     if (result != SQLITE_OK) {
-        give_up(store, STORE_GONE, sqlite3_errstr(result));
+        give_up(store, STORE_GONE, file_is_missing(name.text) ? NULL : sqlite3_errstr(result));
         return store;
     }
     sqlite3_busy_timeout(store->db, LOCK_WAIT_MS);

@@ -73,11 +73,11 @@ static struct comparison comparison_begin(struct index_store *store, struct inde
     if (!comparison.stream)
         close_descriptor(&fd);
     comparison.has_settled = wall_now() - seconds_of(status.st_ctim) > SETTLING_SECONDS;
-    free(file->segments);
-    *file = (struct indexed_file){file->real_path,
-                                  {status.st_ino, status.st_size, nanoseconds_of(status.st_mtim),
-                                   nanoseconds_of(status.st_ctim)},
-                                  .is_readable = comparison.stream != NULL};
+    file->stamp =
+        (struct archive_stamp){status.st_ino, status.st_size, nanoseconds_of(status.st_mtim),
+                               nanoseconds_of(status.st_ctim)};
+    file->is_readable = comparison.stream != NULL;
+    file->segment_count = 0;
     file->is_stale = file->is_readable
                          ? !entry || memcmp(&entry->stamp, &file->stamp, sizeof file->stamp) != 0
                          : entry != NULL;

@@ -78,7 +78,7 @@ END
     like "$(jobs_that --sha256 "$HERS" --set index_dir=none)" 1
     [ ! -e cache ]
     (umask 0 && jobs_that --sha256 "$HERS")
-    like "$(stat -c %a cache/jobident/index-"$(id -u)"-*{,/index.sqlite} | xargs)" '700 600'
+    like "$(stat -c %a cache cache/jobident/index-"$(id -u)"-*{,/index.sqlite} | xargs)" '700 700 600'
     mkdir home && XDG_CACHE_HOME='' HOME=$top/home jobs_that --sha256 "$HERS"
     like "$(jobs_that --sha256 "$HERS" --set index_dir=elsewhere)" 1
     like "$(indexes_in home/.cache/jobident elsewhere)" 2

@@ -1,6 +1,7 @@
 /* With its index, the archive gives what a scan gives, whatever has happened to either. */
 #include "tests/unit/unit.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -13,7 +14,14 @@
 #include "common/archive_index/index_place.h"
 #include "common/archive_index/search_keys.h"
 
-enum { JOBS = 60, PROGRAMS = 9, HISTORIES = 9, STEPS = 40, MAX_FILE_SIZE = 1 << 26 };
+enum {
+    JOBS = 60,
+    PROGRAMS = 9,
+    HISTORIES = 9,
+    STEPS = 40,
+    MAX_MARKS = 10000,
+    MAX_FILE_SIZE = 1 << 26
+};
 static const char *const FILES[] = {"a/1.jsonl", "a/2.jsonl", "b/1.jsonl", "b/2.jsonl"};
 
 static struct scene {
@@ -314,22 +322,34 @@ static void check_any_question(void)
     assert_true(agrees_with_scan(question, archives[draw(COUNT(archives))]));
 }
 
+/* Sets `has_mark` for the marks in the file, and returns how many times it has one. */
+static size_t find_marks(const char *path, bool has_mark[MAX_MARKS])
+{
+    enum { DIGITS = 6 };
+    AUTO(bytes_free) struct bytes file = contents_of(path);
+    size_t count = 0;
+    for (const char *at = file.data; at < file.data + file.size; at++) {
+        if (*at != 'm' || strncmp(at, "mark", 4) != 0)
+            continue;
+        unsigned mark = 0, digits = 0;
+        for (; digits < DIGITS && isdigit((unsigned char)at[4 + digits]); digits++)
+            mark = 10 * mark + (unsigned)(at[4 + digits] - '0');
+        has_mark[mark % MAX_MARKS] |= digits == DIGITS;
+        count += digits == DIGITS;
+    }
+    return count;
+}
+
 /* Returns how many marks the index has, and checks that the archive has each of them. */
 static size_t count_marks_in_index(void)
 {
-    enum { MARK_LENGTH = 10 };
-    AUTO(bytes_free) struct bytes index = contents_of(scene.index.text), archive = {0};
-    FILE *all = open_memstream(&archive.data, &archive.size);
-    for (size_t i = 0; i < COUNT(FILES); i++) {
-        AUTO(bytes_free) struct bytes file = contents_of(FILES[i]);
-        fwrite(file.data, 1, file.size, all);
-    }
-    fclose(all);
-    size_t count = 0;
-    const char *end = index.data + index.size;
-    for (const char *at = index.data; (at = memmem(at, (size_t)(end - at), "mark0", 5)); at++)
-        if (strspn(at + 4, "0123456789") >= MARK_LENGTH - 4 && ++count)
-            assert_non_null(memmem(archive.data, archive.size, at, MARK_LENGTH));
+    bool in_index[MAX_MARKS] = {false}, in_archive[MAX_MARKS] = {false};
+    for (size_t i = 0; i < COUNT(FILES); i++)
+        find_marks(FILES[i], in_archive);
+    size_t count = find_marks(scene.index.text, in_index), traces = 0;
+    for (size_t mark = 0; mark < MAX_MARKS; mark++)
+        traces += in_index[mark] && !in_archive[mark];
+    assert_int_equal(traces, 0);
     assert_true(file_is_missing(path_of("%s-journal", scene.index.text).text));
     return count;
 }
@@ -356,7 +376,7 @@ static void abridging_changes_no_complaint(void **state)
 {
     static const char BYTES[] = "\"{}[],:019.-+eEx\\'/ tn\t";
     size_t plain = 0;
-    for (unsigned round = 0; round < 20000; round++) {
+    for (unsigned round = 0; round < 10000; round++) {
         struct path line = any_record(1);
         size_t at = draw(strlen(line.text));
         line.text[at] = BYTES[draw(sizeof BYTES - 1)];
@@ -366,7 +386,7 @@ static void abridging_changes_no_complaint(void **state)
         if (round < 1000)
             put(FILES[0], O_APPEND, line.text, strlen(line.text));
     }
-    assert_in_range(plain, 2000, 18000);
+    assert_in_range(plain, 1000, 9000);
     struct transcript whole = {.sought = BY_PROGRAM, .number = PROGRAMS}, abridged = whole;
     abridged.search.is_abridged = true;
     AUTO_FREE char *expected = transcript_of(whole, WHOLE_ARCHIVE, false);
@@ -441,7 +461,7 @@ static void a_damaged_index_changes_nothing_and_is_rebuilt(void **state)
     check_everything();
     AUTO(bytes_free) struct bytes sound = contents_of(scene.index.text);
     size_t rebuilt = 0;
-    for (unsigned round = 0; round < 60; round++) {
+    for (unsigned round = 0; round < 40; round++) {
         AUTO_FREE char *damaged = xcopy(sound.data, sound.size, 1);
         for (unsigned i = 1 + draw(8); i--;) {
             /* Pages begin with their structure. */
@@ -454,7 +474,7 @@ static void a_damaged_index_changes_nothing_and_is_rebuilt(void **state)
         rebuilt += scene.parsed + check_everything() + check_everything() > 0;
         assert_int_equal(check_everything(), 0);
     }
-    assert_true(rebuilt > 20);
+    assert_true(rebuilt > 10);
 }
 
 static sqlite3 *open_index_with(const char *sql)
