@@ -105,19 +105,25 @@ struct comment_source {
     const struct settings *settings;
     const struct job_record *record;
     struct comment *ours;
+    const struct job_row *row; /* that `ours` has been made for, or NULL */
 };
+
+/* While a node is missing, the comment keeps its flags, unless they have been corrected away. */
+static struct comment our_text(const struct job_row *row, const struct job_record *record,
+                               enum comment_flags shown)
+{
+    bool were_corrected = record->relabelling_count &&
+                          !(comment_flags_in(row->admin_comment) & ~flags_of_programs_ever(record));
+    return were_corrected ? comment_from_record(record, shown) : comment_of_run(row, record, shown);
+}
 
 static char *with_our_text(void *context, const struct job_row *row, bool system_field)
 {
-    const struct comment_source *comment_source = context;
-    /* While a node is missing, the comment keeps its flags, unless they have been corrected away.
-     */
-    const struct job_record *record = comment_source->record;
-    enum comment_flags shown = comment_source->settings->comment_flags;
-    bool were_corrected = record->relabelling_count &&
-                          !(comment_flags_in(row->admin_comment) & ~flags_of_programs_ever(record));
-    *comment_source->ours =
-        were_corrected ? comment_from_record(record, shown) : comment_of_run(row, record, shown);
+    struct comment_source *comment_source = context;
+    if (comment_source->row != row)
+        *comment_source->ours =
+            our_text(row, comment_source->record, comment_source->settings->comment_flags);
+    comment_source->row = row;
     AUTO(comment_change_free)
     struct comment_change change =
         comment_change_to(comment_source->settings, row, comment_source->ours);
@@ -131,7 +137,7 @@ static enum run_result write_comment(struct annotation *annotation, const struct
 {
     enum run_result result =
         edit_comments(annotation, row, with_our_text,
-                      &(struct comment_source){&annotation->settings, record, ours});
+                      &(struct comment_source){&annotation->settings, record, ours, NULL});
     return result == UNCHANGED && is_revised ? WRITTEN : result;
 }
 

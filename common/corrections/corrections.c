@@ -111,6 +111,7 @@ static void add_sums(struct corrections *corrections, const struct correction *c
 static void put_in_force(struct corrections *corrections, const struct correction *correction)
 {
     enum correction_scope scope = scope_named(correction->scope);
+    corrections->scopes_in_force |= 1U << scope;
     if (scope == SCOPE_FAMILY || scope == SCOPE_FILE)
         add_sums(corrections, correction, NULL);
     if (scope == SCOPE_SCRIPT)
@@ -248,6 +249,12 @@ static const struct correction *find_for_packages(const struct corrections *corr
     return found;
 }
 
+/* Most kinds of subject need not even be spelt out, which counts for a million records. */
+static bool has_scope(const struct corrections *corrections, enum correction_scope scope)
+{
+    return corrections->scopes_in_force >> scope & 1;
+}
+
 const struct correction *corrections_find_for_file(const struct corrections *corrections,
                                                    const char *sum)
 {
@@ -262,20 +269,23 @@ const struct correction *corrections_find_for_program(const struct corrections *
         return NULL;
     struct program_id id = program_id_of(program);
     struct correction_key script = script_key_of(program);
-    const struct correction *found =
-        later_of(find_about(corrections, run, id.text),
-                 find_about(corrections, run, sum_with_script(id.text, script.text).text));
+    const struct correction *found = NULL;
+    if (has_scope(corrections, SCOPE_JOB))
+        found = later_of(find_about(corrections, run, id.text),
+                         find_about(corrections, run, sum_with_script(id.text, script.text).text));
     const struct stored_verdict *own = program->was.label[0] ? &program->was : &program->verdict;
-    if (!found && !category_is_unwanted(own->category))
-        found = find_about(corrections, NULL, sum_with_script("any", script.text).text)
-                    ?: find_for_packages(corrections, program);
+    bool is_unwanted = category_is_unwanted(own->category);
+    if (!found && !is_unwanted && has_scope(corrections, SCOPE_SCRIPT))
+        found = find_about(corrections, NULL, sum_with_script("any", script.text).text);
+    if (!found && !is_unwanted && has_scope(corrections, SCOPE_PACKAGE))
+        found = find_for_packages(corrections, program);
     return found ?: corrections_find_for_file(corrections, id.text);
 }
 
 const struct correction *corrections_find_for_behaviour(const struct corrections *corrections,
                                                         const struct record_head *run)
 {
-    return corrections->count ? find_about(corrections, run, NULL) : NULL;
+    return has_scope(corrections, SCOPE_DYNAMIC) ? find_about(corrections, run, NULL) : NULL;
 }
 
 struct application correction_application(const struct corrections *corrections,

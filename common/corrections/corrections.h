@@ -15,6 +15,7 @@ struct corrections {
     size_t count;
     /* Only corrections.c uses these. Their values point to the corrections that are in force. */
     struct text_map by_subject, category_by_label;
+    unsigned scopes_in_force; /* a bit for each enum correction_scope */
 };
 
 /* A missing file holds no corrections. A damaged file fails as a whole, since the line that was

@@ -9,6 +9,7 @@ static struct verdict model_says;
 
 static struct verdict classify(void *context, const struct fingerprint *fingerprint)
 {
+    ++*(int *)context;
     return model_says;
 }
 
@@ -24,12 +25,21 @@ static struct program relabelled(const char *catalogue_text, struct program prog
     AUTO_CLOSE int fd = memfd_create("catalogue", 0);
     assert_int_equal(write_all(fd, catalogue_text, strlen(catalogue_text)), 0);
     assert_int_equal(catalogue_read(&catalogue, path_of("/proc/self/fd/%d", fd).text, &err), 0);
+    int classified = 0;
     AUTO(relabeller_close)
-    struct relabeller relabeller = {
-        .static_model = &MODEL, .catalogue = &catalogue, .classify_program = classify};
+    struct relabeller relabeller = {.static_model = &MODEL,
+                                    .catalogue = &catalogue,
+                                    .classify_program = classify,
+                                    .context = &classified};
     program_set_fingerprint(&program, &FINGERPRINT);
     struct job_record record = {.programs = &program, .program_count = 1};
-    record_relabel_programs(&relabeller, &record);
+    /* Once the file has been classified, the quick check must tell exactly what follows. */
+    assert_true(record_programs_may_change(&relabeller, &record));
+    AUTO(record_free) struct job_record trial = record_copy(&record);
+    record_relabel_programs(&relabeller, &trial);
+    bool may_change = record_programs_may_change(&relabeller, &record);
+    assert_int_equal(record_relabel_programs(&relabeller, &record), may_change);
+    assert_int_equal(classified, 1);
     struct program result = program_copy(&program);
     program_free(&program);
     return result;
