@@ -11,28 +11,15 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-from common import BUILD, large_site, show
+from common import BUILD, CLUSTER_SCRIPT, Cost, large_site, measure, show, use_large_index
 
 ROOT = Path(__file__).resolve().parent.parent
 SITE = large_site()
 ARCHIVE = SITE / "archive"
 DAYS = sorted(ARCHIVE.glob("*/*.jsonl"))
-JOBIDENT = BUILD / "bin/jobident"
-CLUSTER_SCRIPT = ROOT / "scripts/private-cluster.sh"
 LARGE = "target: 20 s, 500 MB"
-os.environ |= {"TZ": "UTC", "XDG_CACHE_HOME": os.environ.get("LARGE_INDEX", str(BUILD / "large-index"))}
 
-# This runs inside the private cluster too, so that entering it is not timed.
-TIMER = """
-import resource, subprocess, sys, time
-began = time.monotonic()
-status = subprocess.run(sys.argv[1:]).returncode
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.monotonic() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, file=sys.stderr)
-sys.exit(status)
-"""
 # The rows of the made-up jobs, as slurmdbd would have stored them. Its manual asks for a buffer pool of gigabytes.
 LOAD_JOBS = """
 SET GLOBAL innodb_buffer_pool_size = 2147483648;
@@ -50,27 +37,6 @@ SET job_name = 'job', work_dir = CONCAT('/home/', @user), submit_line = 'sbatch 
     tres_req = tres_alloc;
 ANALYZE TABLE example_job_table;
 """
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float  # of the largest process
-    output: str
-    last_message: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.cpu_seconds:.1f} CPU) {self.megabytes:.0f} MB"
-
-
-def measure(*arguments: object, program: Path = JOBIDENT, cluster: Path | None = None) -> Cost:
-    command = [CLUSTER_SCRIPT, "run", cluster] * bool(cluster) + [sys.executable, "-c", TIMER, program, *arguments]
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    *messages, figures = done.stderr.splitlines()
-    seconds, cpu_seconds, megabytes = map(float, figures.split())
-    return Cost(seconds, cpu_seconds, megabytes, done.stdout, messages[-1] if messages else "")
 
 
 def unknown_program(day: Path) -> tuple[int, str]:
@@ -110,6 +76,8 @@ def searching(_: Path) -> None:
     commands: list[tuple[str, list[object], str]] = [
         ("find --sha256", ["find", "--sha256", sha256], "target: 0.5 s"),
         ("explain", ["explain", job], "target: 0.5 s"),
+        ("report --unknown, first run: it reads the sketches that the index lacks", ["report", jobs, "--unknown"],
+         LARGE),
         ("families", ["families"], LARGE),
         ("report --unknown", ["report", jobs, "--unknown"], LARGE),
         ("report --by application", ["report", jobs], "")]
@@ -178,6 +146,8 @@ def main() -> None:
     parts = {part.__name__: part for part in (building, searching, relabelling, engines)}
     if not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
+    use_large_index()
+    os.environ["TZ"] = "UTC"
     show(f"The archive has {len(DAYS)} days", f"{sum(day.stat().st_size for day in DAYS) / 1e9:.1f} GB")
     for name in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory(prefix="jobident-bench.") as work:

@@ -7,6 +7,7 @@
 
 struct family_listing {
     struct family_usage usage;
+    struct sketch_reading sketches;
     struct archive_search search;
     bool json;
     int status; /* of reading the archive */
@@ -15,8 +16,26 @@ struct family_listing {
 static void take_record(void *context, struct job_record *record)
 {
     struct family_listing *listing = context;
-    if (read_sketches_if_new(&listing->usage.builds, &listing->search, record))
+    if (sketch_reading_add(&listing->sketches, &listing->search, record))
         family_usage_add_record(&listing->usage, record);
+}
+
+static void complain(void *context, const struct error *err)
+{
+    ((struct family_listing *)context)->status = failure(err);
+}
+
+static void read_archive(struct call *call, struct family_listing *listing)
+{
+    archives_add_operands(call);
+    AUTO(globfree) glob_t matches = {0};
+    AUTO(archive_index_close) struct archive_index *index = archive_index_open(&call->settings);
+    sketch_reading_open(&listing->sketches, &listing->usage.builds, index);
+    archive_index_search(index, archive_paths(call, &matches),
+                         &(struct record_reader){take_record, complain, listing}, &listing->search);
+    sketch_reading_save(&listing->sketches);
+    if (archive_index_trouble(index))
+        print_stderr("%s", archive_index_trouble(index));
 }
 
 /* Returns the first of a set that is not empty, and how many more there are. */
@@ -51,10 +70,10 @@ static int print_families(void *context, struct privsep *privsep, FILE *answer)
 static int run(struct call *call)
 {
     struct family_listing listing = {.search.is_abridged = true, .json = call->json};
-    archives_add_operands(call);
-    listing.status = archives_search_with(call, &listing.search, take_record, &listing);
+    read_archive(call, &listing);
     int status = run_unprivileged(call, (struct readable_files){0}, print_families, &listing, NULL);
     family_usage_free(&listing.usage);
+    sketch_reading_free(&listing.sketches);
     return status;
 }
 

@@ -1,12 +1,33 @@
-/* Gets the sketches of an unknown build out of the archive, when a search with abridged records
- * meets that build for the first time. */
+/* Gets the sketches of unknown builds during a search with abridged records.
+ *
+ * A build's sketches come from the first line that has it. These lines lie all over the archive, so
+ * reading them is slow. The index therefore remembers the tokens that each of them gave.
+ */
 #pragma once
 
-#include "common/archive/archive.h"
+#include "common/archive_index/archive_index.h"
 #include "common/classify/static/families.h"
 
-/* `record` is the one that `search` is handing out. If unknown_builds_add() needs sketches that it
- * lacks, it is replaced by a record whose programs have them. Its nodes may then be empty, and so
- * may its programs' ssdeep hashes. Returns false if the line can no longer be read. */
-bool read_sketches_if_new(const struct unknown_builds *builds, const struct archive_search *search,
-                          struct job_record *record);
+enum { SKETCH_MEMOS = 32 };
+
+struct sketch_reading {
+    struct unknown_builds *builds;
+    struct archive_index *index;
+    struct text_map known; /* by the line's hash and the program's place in the record */
+    void *memos[SKETCH_MEMOS];
+    bool has_changed[SKETCH_MEMOS];
+};
+
+/* `index` may be NULL. `builds` borrows tokens from `reading`, so free that last. */
+void sketch_reading_open(struct sketch_reading *reading, struct unknown_builds *builds,
+                         struct archive_index *index);
+void sketch_reading_free(struct sketch_reading *reading);
+
+/* Adds the builds of the record that `search` is handing out. Afterwards, unknown_builds_add()
+ * gives the right index for each of its programs. For that it may replace the record by one whose
+ * nodes and ssdeep hashes are empty. Returns false if the line can no longer be read. */
+bool sketch_reading_add(struct sketch_reading *reading, const struct archive_search *search,
+                        struct job_record *record);
+
+/* This is the last use of the index. */
+void sketch_reading_save(struct sketch_reading *reading);

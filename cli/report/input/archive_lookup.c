@@ -21,6 +21,7 @@ struct gathering {
     const struct archive_request *request;
     struct archive_search search;
     struct unknown_builds builds;
+    struct sketch_reading sketches;
     struct index days; /* that are worth reading */
     char **paths;
     size_t path_count;
@@ -29,6 +30,7 @@ struct gathering {
 static void gathering_free(struct gathering *gathering)
 {
     unknown_builds_free(&gathering->builds);
+    sketch_reading_free(&gathering->sketches);
     index_free(&gathering->days);
     while (gathering->path_count)
         free(gathering->paths[--gathering->path_count]);
@@ -162,13 +164,9 @@ static void take_record(void *context, struct job_record *record)
     struct ledger_run *run = run_of(ledger, &record->head);
     if (run)
         take_labels(ledger, run, record);
-    if (!gathering->request->with_details ||
-        !read_sketches_if_new(&gathering->builds, &gathering->search, record))
-        return;
     /* Every record has a say in the families, so that they are those of `jobident families`. */
-    for (size_t i = 0; i < record->program_count; i++)
-        unknown_builds_add(&gathering->builds, &record->programs[i]);
-    if (run)
+    if (gathering->request->with_details &&
+        sketch_reading_add(&gathering->sketches, &gathering->search, record) && run)
         take_files(gathering, run, record);
 }
 
@@ -253,11 +251,14 @@ void archive_details_read(struct archive_details *details, struct ledger *ledger
     if (!gathering.path_count)
         return;
     *APPEND(gathering.paths, gathering.path_count) = NULL;
-    if (request->with_details)
+    if (request->with_details) {
         details->by_run = xcalloc(ledger->run_count, sizeof *details->by_run);
+        sketch_reading_open(&gathering.sketches, &gathering.builds, request->index);
+    }
     archive_index_search(request->index, gathering.paths,
                          &(struct record_reader){take_record, complain, &gathering},
                          &gathering.search);
+    sketch_reading_save(&gathering.sketches);
     name_families(&gathering);
 }
 

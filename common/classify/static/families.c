@@ -17,6 +17,7 @@ enum {
     NEIGHBOURS = 8,
     NAME_DIGITS = 12,
     FILTER_SIZE = 1 << 14,
+    BLOCK_TOKENS = 1 << 18,
 };
 
 static struct build_tokens tokens_of(const struct fingerprint *fingerprint)
@@ -168,18 +169,20 @@ void find_families(const struct fingerprint *builds, size_t count, size_t *found
     find_families_by_tokens(tokens, count, founders);
 }
 
-/* The copy's sets lie in one allocation, which begins with the first. */
-static struct build_tokens copy_of_tokens(const struct fingerprint *fingerprint)
+/* Allocations of many sizes would fragment the heap, which slows down the reading of records. */
+static struct build_tokens copy_of_tokens(struct unknown_builds *builds,
+                                          const struct fingerprint *fingerprint)
 {
+    if (builds->block_room < (size_t)TOKEN_SETS * SKETCH_SIZE) {
+        *APPEND(builds->blocks, builds->block_count) = xcalloc(BLOCK_TOKENS, sizeof(uint32_t));
+        builds->block_room = BLOCK_TOKENS;
+    }
     struct build_tokens build = tokens_of(fingerprint);
-    size_t count = 0;
-    for (int set = 0; set < TOKEN_SETS; set++)
-        count += build.sets[set].count;
-    uint32_t *tokens = xcalloc(count, sizeof *tokens);
-    for (int set = 0; set < TOKEN_SETS; set++) {
-        struct token_list *list = &build.sets[set];
-        list->tokens = memcpy(tokens, list->tokens, list->count * sizeof *tokens);
-        tokens += list->count;
+    for (struct token_list *list = build.sets; list < build.sets + TOKEN_SETS; list++) {
+        uint32_t *room =
+            builds->blocks[builds->block_count - 1] + BLOCK_TOKENS - builds->block_room;
+        list->tokens = memcpy(room, list->tokens, list->count * sizeof *room);
+        builds->block_room -= list->count;
     }
     return build;
 }
@@ -196,6 +199,15 @@ bool unknown_builds_need_sketches(const struct unknown_builds *builds,
            (!program->sha256[0] || !text_map_find(&builds->index_by_sum, program->sha256));
 }
 
+void unknown_builds_add_tokens(struct unknown_builds *builds, struct program_id id,
+                               struct build_tokens tokens)
+{
+    size_t index = builds->count;
+    *TEXT_MAP_PUT(&builds->index_by_sum, id.text, long) = (long)index;
+    *APPEND(builds->ids, index) = id;
+    *APPEND(builds->tokens, builds->count) = tokens;
+}
+
 long unknown_builds_add(struct unknown_builds *builds, const struct program *program)
 {
     if (!is_unknown(program))
@@ -209,17 +221,15 @@ long unknown_builds_add(struct unknown_builds *builds, const struct program *pro
     struct fingerprint fingerprint;
     if (!program_fingerprint(program, &fingerprint))
         return -1;
-    size_t index = builds->count;
-    *TEXT_MAP_PUT(&builds->index_by_sum, id.text, long) = (long)index;
-    *APPEND(builds->ids, index) = id;
-    *APPEND(builds->tokens, builds->count) = copy_of_tokens(&fingerprint);
+    unknown_builds_add_tokens(builds, id, copy_of_tokens(builds, &fingerprint));
     return (long)builds->count - 1;
 }
 
 void unknown_builds_free(struct unknown_builds *builds)
 {
-    for (size_t i = 0; i < builds->count; i++)
-        free((void *)builds->tokens[i].sets[0].tokens);
+    for (size_t i = 0; i < builds->block_count; i++)
+        free(builds->blocks[i]);
+    free(builds->blocks);
     free(builds->tokens);
     free(builds->ids);
     text_map_free(&builds->index_by_sum);

@@ -30,11 +30,16 @@ struct unknown_builds {
     struct build_tokens *tokens;
     size_t count;
     struct text_map index_by_sum; /* Its values are of the type long. */
+    uint32_t **blocks;            /* They hold the tokens. The last has room for more. */
+    size_t block_count, block_room;
 };
 
 /* Adds a program of a record, and returns the index of its build. It returns -1 unless the program
  * is unknown and has a fingerprint. */
 long unknown_builds_add(struct unknown_builds *builds, const struct program *program);
+/* Adds a build that is not there yet, and borrows its tokens. */
+void unknown_builds_add_tokens(struct unknown_builds *builds, struct program_id id,
+                               struct build_tokens tokens);
 void unknown_builds_free(struct unknown_builds *builds);
 
 /* Returns whether unknown_builds_add() would look into the program's sketches. If not, the program
