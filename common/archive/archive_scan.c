@@ -1,5 +1,6 @@
 #include "common/archive/archive_scan.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -9,7 +10,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 
-enum { BUFFER_SIZE = 1 << 16 };
+enum { BUFFER_SIZE = 1 << 16, SPARSE_BUFFER_SIZE = 1 << 13 };
 
 void archive_scan_free(struct record_scan *scan)
 {
@@ -100,11 +101,14 @@ bool archive_line_is_sound(const char *line, struct job_record *record, struct l
            (!record_parse_head(line, &head) || run_of(&head) == place->run);
 }
 
-static FILE *open_with(const char *path, char buffer[BUFFER_SIZE])
+/* `is_sparse` says that only a line here and there will be read. */
+static FILE *open_with(const char *path, char buffer[BUFFER_SIZE], bool is_sparse)
 {
     FILE *file = fopen(path, "re");
     if (file)
-        setvbuf(file, buffer, _IOFBF, BUFFER_SIZE);
+        setvbuf(file, buffer, _IOFBF, is_sparse ? SPARSE_BUFFER_SIZE : BUFFER_SIZE);
+    if (file && is_sparse)
+        posix_fadvise(fileno(file), 0, 0, POSIX_FADV_RANDOM);
     return file;
 }
 
@@ -170,7 +174,7 @@ void archive_scan_step(struct record_scan *scan, const struct walk_step *step)
     char buffer[BUFFER_SIZE];
     size_t first_place = scan->place_count;
     struct line_place first = {.file = archive_scan_add_file(scan, step->path), .line = 1};
-    AUTO_FCLOSE FILE *file = open_with(step->path, buffer);
+    AUTO_FCLOSE FILE *file = open_with(step->path, buffer, false);
     if (!file || archive_scan_lines(scan, file, first, SIZE_MAX) < 0)
         archive_scan_fail_file(scan, step->path, first_place);
 }
@@ -220,6 +224,7 @@ struct line_visit {
 static void fail_as_rewritten(struct line_visit *visit)
 {
     error_set(&visit->err, "%s: was rewritten while it was being read; try again", visit->path);
+    visit->scan->has_met_false_pack |= visit->place->pack != 0;
     visit->has_failed = true;
 }
 
@@ -254,7 +259,8 @@ static void visit_file(struct record_scan *scan, struct line_place *places, size
 {
     char buffer[BUFFER_SIZE];
     const char *path = scan->files[places->file];
-    AUTO_FCLOSE FILE *file = open_with(path, buffer);
+    AUTO_FCLOSE FILE *file =
+        open_with(path, buffer, scan->search->is_abridged && places[count / 2].pack);
     struct line_visit visit = {scan, path, file, .place = places, .end = places + count};
     /* A file that has expired meanwhile is no loss. */
     visit.has_failed = !file && errno != ENOENT;

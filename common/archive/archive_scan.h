@@ -34,6 +34,7 @@ struct record_scan {
     bool (*unpack)(void *packs, const struct line_place *places, size_t count,
                    struct job_record *record, uint64_t *line_hash);
     void *packs;
+    bool has_met_false_pack;   /* A line was not the one that its pack was made from. */
     struct progress *progress; /* of the present pass, or NULL */
 };
 void archive_scan_free(struct record_scan *scan);

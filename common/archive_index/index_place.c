@@ -72,9 +72,10 @@ static int remove_index(const char *path, bool is_dry_run, struct error *err)
                    ? 0
                    : fail(err, "%s: cannot remove the index: %m", path);
     struct stat status;
-    bool had_index = fstatat(directory, INDEX_FILE, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    bool had_index = fstatat(directory, INDEX_FILE, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                     S_ISREG(status.st_mode);
     for (size_t i = 0; i < COUNT(FILES) && !is_dry_run; i++)
-        if (unlinkat(directory, FILES[i], 0) < 0 && errno != ENOENT)
+        if (unlinkat(directory, FILES[i], 0) < 0 && errno != ENOENT && errno != EISDIR)
             return fail(err, "%s: cannot remove the index: %m", path);
     if (!is_dry_run)
         rmdir(path);

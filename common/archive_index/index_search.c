@@ -257,6 +257,9 @@ bool index_search(struct index_store *store, const struct archive_walk *walk,
     if (!has_places)
         scan_again_silently(&work);
     archive_scan_finish(&work.scan);
+    /* The user is told to try again, and that must help even if no check notices the change. */
+    if (work.scan.has_met_false_pack)
+        store_discard(store);
     if (has_places && search->key_count && search->counts_spared)
         search->spared_count = count_spared_runs(&work);
     return true;

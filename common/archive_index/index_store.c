@@ -271,6 +271,11 @@ void store_close(struct index_store *store)
     free(store);
 }
 
+void store_discard(struct index_store *store)
+{
+    give_up(store, STORE_DAMAGED, NULL);
+}
+
 enum store_state store_state(const struct index_store *store)
 {
     return store->state;

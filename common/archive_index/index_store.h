@@ -30,6 +30,9 @@ struct index_store *store_open(const struct path *place, uint64_t layout);
 /* A store that is damaged or full is removed. `store` may be NULL. */
 void store_close(struct index_store *store);
 
+/* Marks the store as damaged. */
+void store_discard(struct index_store *store);
+
 enum store_state store_state(const struct index_store *store);
 /* Returns why it has failed, or NULL. A lock that another command holds is no such failure. */
 const char *store_trouble(const struct index_store *store);

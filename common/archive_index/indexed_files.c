@@ -10,8 +10,9 @@ enum {
     /* A shorter last segment is made again with the new lines, or a busy day would get thousands.
      */
     MIN_SEGMENT_ITEMS = 64,
-    /* Of a file that has grown in place, only so much is checked. */
-    MAX_CHECKED_BYTES = 128 << 20,
+    /* Of a file that has grown in place, the first segment is checked, and those with so many of
+     * the last bytes. Removing a line anywhere moves those. */
+    CHECKED_END_BYTES = 4 << 20,
     /* The archive is at least so many times larger than its index, as a rule. */
     ARCHIVE_PER_INDEX_BYTE = 4,
     BUFFER_SIZE = 1 << 16,
@@ -32,8 +33,10 @@ struct segment indexed_file_last_segment(const struct indexed_file *file)
 
 static bool has_grown_in_place(const struct archive_stamp *old, const struct archive_stamp *new)
 {
+    /* The second is a stamp that was noted too early to be sure. */
     return old->inode == new->inode &&
-           (old->size < new->size || (old->size == new->size && old->modified == new->modified));
+           (old->size < new->size ||
+            (!old->changed && old->size == new->size && old->modified == new->modified));
 }
 
 /* One file while it is being compared with its entry. */
@@ -69,6 +72,10 @@ static struct comparison comparison_begin(struct index_store *store, struct inde
     struct stat status = {0};
     struct error ignored;
     int fd = open_regular(file->real_path, &status, &ignored);
+    /* A file server that fails for a moment must not cost the whole index. */
+    bool is_gone =
+        fd < 0 && (errno == ENOENT || errno == ENOTDIR || errno == EACCES || errno == EPERM ||
+                   errno == EISDIR || errno == EINVAL || errno == ELOOP);
     comparison.stream = fd >= 0 ? fdopen(fd, "r") : NULL;
     if (!comparison.stream)
         close_descriptor(&fd);
@@ -80,28 +87,40 @@ static struct comparison comparison_begin(struct index_store *store, struct inde
     file->segment_count = 0;
     file->is_stale = file->is_readable
                          ? !entry || memcmp(&entry->stamp, &file->stamp, sizeof file->stamp) != 0
-                         : entry != NULL;
+                         : entry && is_gone;
     return comparison;
+}
+
+static size_t count_true_segments(const struct indexed_file *file,
+                                  const struct comparison *comparison)
+{
+    const struct file_entry *entry = entry_of(comparison);
+    size_t count = comparison->stream ? stored_segment_count(comparison) : 0, kept = 0;
+    if (!count || !file->is_stale)
+        return count;
+    int fd = fileno(comparison->stream);
+    int64_t checked_from = entry->segments[count - 1].end - CHECKED_END_BYTES;
+    bool seems_unchanged = has_grown_in_place(&entry->stamp, &file->stamp);
+    for (size_t i = 0; i < count && seems_unchanged; i++)
+        if (i == 0 || entry->segments[i].end > checked_from)
+            seems_unchanged = segment_matches(&entry->segments[i], fd);
+    while (kept < count && (seems_unchanged || segment_matches(&entry->segments[kept], fd)))
+        kept++;
+    return kept;
 }
 
 static void keep_true_segments(struct indexed_file *file, const struct comparison *comparison)
 {
     const struct file_entry *entry = entry_of(comparison);
-    for (size_t i = 0; comparison->stream && i < stored_segment_count(comparison); i++) {
-        const struct segment *segment = &entry->segments[i];
-        bool is_trusted = !file->is_stale || (has_grown_in_place(&entry->stamp, &file->stamp) &&
-                                              segment->end < entry->stamp.size - MAX_CHECKED_BYTES);
-        if (!is_trusted && !segment_matches(segment, fileno(comparison->stream)))
-            return;
-        *APPEND(file->segments, file->segment_count) = *segment;
-    }
+    for (size_t i = 0, count = count_true_segments(file, comparison); entry && i < count; i++)
+        *APPEND(file->segments, file->segment_count) = entry->segments[i];
 }
 
 static bool needs_update(const struct indexed_file *file, const struct comparison *comparison,
                          bool is_in_walk)
 {
     const struct file_entry *entry = entry_of(comparison);
-    return file->is_stale || (is_in_walk && entry && !entry->is_complete);
+    return file->is_stale || (is_in_walk && file->is_readable && entry && !entry->is_complete);
 }
 
 struct catching_up {
@@ -236,6 +255,10 @@ static void take_what_is_there(const struct catching_up *work)
         AUTO(comparison_end) struct comparison comparison = comparison_begin(work->store, file);
         store_release(work->store);
         keep_true_segments(file, &comparison);
+        /* Purged records must not stay in an index that cannot be written. */
+        if (store_trouble(work->store) && file->is_stale &&
+            file->segment_count < stored_segment_count(&comparison))
+            store_discard(work->store);
     }
 }
 

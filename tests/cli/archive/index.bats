@@ -33,7 +33,7 @@ jobs_that() {
 }
 
 indexes_in() {
-    find "$@" -name index.sqlite | wc -l
+    find "$@" -type f -name index.sqlite | wc -l
 }
 
 share_with_others() {
@@ -104,6 +104,10 @@ END
     echo >>archive/c/2025-01-01.jsonl
     like "$(ulimit -f 200 && jobs_that --script run.py)" 2
     like "$(ulimit -f 200 && jobs_that --script run.py --set index_dir=small 2>&1)" '.*larger than ulimit -f allows.2'
+    # An index that cannot be written does not keep what has left the archive.
+    grep -qr /home/bob small && sed -i /bob/d archive/c/2025-01-02.jsonl
+    like "$(ulimit -f 200 && jobs_that --script run.py --set index_dir=small)" ''
+    run ! grep -qr /home/bob small
 }
 
 @test "hosts that share a home directory have an index each, and one that is idle for a month goes" {
@@ -159,6 +163,7 @@ END
     mkdir home && chown bin home
     as daemon find --sha256 "$HERS" && as bin find --sha256 "$HERS" --set index_dir=home
     ln -s "$top"/home/index-* indexes/index-5-link
+    mkdir -p indexes/index-6-odd/index.sqlite
     jobident purge --user alice
     like "$(indexes_in indexes)" 0
     grep -qr alice home

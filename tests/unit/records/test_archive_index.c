@@ -34,6 +34,7 @@ static struct scene {
     time_t clock_ahead;
     bool is_hurried; /* The monotonic clock jumps, so that each segment is committed by itself. */
     time_t jumps;
+    int open_fails_with; /* for the index, on files of the archive */
 } scene;
 
 #define STAND_IN(name) __typeof__(name) stand_in_##name __asm__("__wrap_" #name)
@@ -58,6 +59,16 @@ int stand_in_clock_gettime(clockid_t clock, struct timespec *time)
     int result = real_clock_gettime(clock, time);
     time->tv_sec += clock == CLOCK_REALTIME ? scene.clock_ahead : scene.jumps;
     return result;
+}
+
+STAND_IN(open_regular);
+REAL(open_regular);
+int stand_in_open_regular(const char *path, struct stat *status, struct error *err)
+{
+    if (!scene.open_fails_with || !strstr(path, ".jsonl"))
+        return real_open_regular(path, status, err);
+    errno = scene.open_fails_with;
+    return -1;
 }
 
 static int set_up(void **state)
@@ -420,6 +431,59 @@ static void only_new_lines_are_parsed(void **state)
     assert_int_equal(check_everything(), 0);
 }
 
+/* Each line of spaces fills a segment. The mark 2 is in one that is neither the first nor late. */
+static void write_large_file(bool with_second_record, unsigned last_records)
+{
+    enum { SEGMENT_BYTES = 16 << 20 };
+    AUTO_FREE char *spaces = memset(xcalloc(SEGMENT_BYTES, 1), ' ', SEGMENT_BYTES);
+    spaces[SEGMENT_BYTES - 1] = '\n';
+    scene.random = (struct random){1};
+    scene.marks = 0;
+    for (unsigned job = 1; job <= 3; job++) {
+        struct path line = any_record(job);
+        put(FILES[0], job == 1 ? O_TRUNC : O_APPEND, line.text,
+            job != 2 || with_second_record ? strlen(line.text) : 0);
+        put(FILES[0], O_APPEND, spaces, SEGMENT_BYTES);
+    }
+    append_records(FILES[0], last_records, JOBS);
+}
+
+static void a_large_file_may_be_purged_in_place_and_grow(void **state)
+{
+    write_large_file(true, 70);
+    assert_int_equal(check_everything(), 73);
+    write_large_file(false, 80);
+    assert_int_equal(check_everything(), 82);
+}
+
+static void a_change_that_no_check_notices_is_mended_once_its_line_is_read(void **state)
+{
+    write_large_file(true, 70);
+    check_everything();
+    AUTO(bytes_free) struct bytes file = contents_of(FILES[0]);
+    strstr(file.data, "mark000002")[0] = 'p';
+    put(FILES[0], 0, file.data, file.size);
+    append_records(FILES[0], 1, JOBS);
+    struct transcript question = {.search = {.is_abridged = true}, .wants_line = true};
+    AUTO_FREE char *first_try = transcript_of(question, WHOLE_ARCHIVE, true);
+    assert_mentions(first_try, "try again");
+    check_everything();
+}
+
+static void a_failing_file_server_costs_no_rebuild(void **state)
+{
+    append_records(FILES[0], 100, JOBS);
+    check_everything();
+    scene.open_fails_with = ESTALE;
+    assert_int_equal(check_everything(), 0);
+    scene.open_fails_with = 0;
+    assert_int_equal(check_everything(), 0);
+    scene.open_fails_with = EACCES;
+    check_everything();
+    scene.open_fails_with = 0;
+    assert_int_equal(check_everything(), 100);
+}
+
 static void a_key_spares_the_reader_the_other_runs(void **state)
 {
     append_records(FILES[0], 500, 100000);
@@ -600,6 +664,9 @@ int main(void)
         IN_SCENE(any_history_gives_what_a_scan_gives_and_leaves_no_trace),
         IN_SCENE(abridging_changes_no_complaint),
         IN_SCENE(only_new_lines_are_parsed),
+        IN_SCENE(a_large_file_may_be_purged_in_place_and_grow),
+        IN_SCENE(a_change_that_no_check_notices_is_mended_once_its_line_is_read),
+        IN_SCENE(a_failing_file_server_costs_no_rebuild),
         IN_SCENE(a_key_spares_the_reader_the_other_runs),
         IN_SCENE(expired_days_give_their_room_back),
         IN_SCENE(a_damaged_index_changes_nothing_and_is_rebuilt),
