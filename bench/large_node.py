@@ -13,6 +13,7 @@ from cluster import Cluster, wait_until
 from common import BUILD, show
 
 SLEEPERS, JOBS, WINDOW = 4000, 100, 15
+CHECKPOINT_BYTES = 32  # for each process
 JOBS_AT_ONCE = 20
 GATES = "start go stop leave"
 TARGET = "0.3%"
@@ -41,6 +42,7 @@ def sleepers(count: int) -> str:
 def cpu_seconds(cluster: Cluster) -> float:
     """A helper that has ended counts through its parent."""
     pids = cluster.run("pgrep -f '^[^ ]*/libexec/jobident/'").split()
+    assert len(pids) >= 2, "the agent has ended"
     files = " ".join(f"/proc/{pid}/schedstat /proc/{pid}/stat" for pid in pids)
     seconds = 0.0
     for line in cluster.run(f"cat {files} 2>/dev/null || true").splitlines():
@@ -55,6 +57,13 @@ def measure(clusters: Clusters, what: str) -> None:
     for way, cluster in clusters.items():
         share = (cpu_seconds(cluster) - before[way]) / (time.monotonic() - began)
         show(f"{what}, {way}", f"{100 * share:.3f}% of a core", TARGET)
+
+
+def check_followed(clusters: Clusters) -> None:
+    """An agent that had lost the sleepers would be cheap too."""
+    for way, cluster in clusters.items():
+        saved = sum(file.stat().st_size for file in cluster.directory.glob("state/n1/spool/running/*/processes"))
+        assert saved >= SLEEPERS * CHECKPOINT_BYTES, f"{way}: the checkpoints lack some sleepers"
 
 
 def open_gate(clusters: Clusters, name: str) -> None:
@@ -99,6 +108,7 @@ def one_job(clusters: Clusters) -> None:
     measure(clusters, f"{SLEEPERS:,} sleepers in a young job")
     time.sleep(max(0, began + OLD_AGE - time.monotonic()))
     measure(clusters, f"  when it is {OLD_AGE} s old")
+    check_followed(clusters)
     open_gate(clusters, "go")
     time.sleep(SETTLING / 2)
     measure(clusters, "  beside 4 busy processes")
@@ -108,6 +118,7 @@ def one_job(clusters: Clusters) -> None:
 def many_jobs(clusters: Clusters) -> None:
     submit(clusters, sleepers(SLEEPERS // JOBS), JOBS)
     measure(clusters, f"{SLEEPERS:,} sleepers in {JOBS} jobs")
+    check_followed(clusters)
     finish(clusters, JOBS)
 
 

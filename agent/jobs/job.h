@@ -43,6 +43,7 @@ struct use_meter {
     bool is_lost; /* An unknown part of the job has not been counted. */
     /* What the last closer look has found. */
     bool is_blocked, has_tcp_bytes;
+    bool was_ever_blocked;
     uint64_t tcp_bytes;
     double cpu_clocks;
     uint64_t look_changes,

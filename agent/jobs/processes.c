@@ -11,8 +11,9 @@ static const double MIN_READING = 0.01, MAX_READING = 5, SHARE_OF_AGE = 0.1;
 static const double BUSY_SECONDS = 0.05, LASTING_SECONDS = 0.5;
 
 /* Each sleeper beyond these few adds to the shortest interval, so that all of the node's sleepers
- * together are read about 500 times a second. */
-enum { FEW_SLEEPERS = 64 };
+ * together are read about 500 times a second. A job that has few of them is not slowed by its
+ * neighbours. Nor is a task, because no parent would tell what it has used at last. */
+enum { FEW_SLEEPERS = 64, FEW_SLEEPERS_OF_JOB = 16 };
 static const double INTERVAL_PER_SLEEPER = 0.002;
 
 /* The job's sample reads all sleepers, and comes first if it has its usual interval. */
@@ -134,6 +135,20 @@ static void free_code_map(struct process *process)
     code_map_free(&process->code_map);
 }
 
+static struct process *parent_in_job(const struct processes *processes,
+                                     const struct process *process)
+{
+    struct process *parent = processes_find(processes, process->parent);
+    return parent && parent->job == process->job ? parent : NULL;
+}
+
+void process_end_readings(const struct processes *processes, struct process *process)
+{
+    struct process *parent = parent_in_job(processes, process);
+    readings_end(&process->readings, parent ? &parent->readings : NULL);
+    process->readings = (struct process_readings){0};
+}
+
 void processes_remove(struct processes *processes, struct process *process)
 {
     compare_with_others(process);
@@ -144,13 +159,12 @@ void processes_remove(struct processes *processes, struct process *process)
     if (process->program)
         process->program->estimated_seconds += estimated;
     leave_program(process);
-    struct process *parent = processes_find(processes, process->parent);
-    parent = parent && parent->job == process->job ? parent : NULL;
+    struct process *parent = parent_in_job(processes, process);
     if (parent) {
         child_time_add(&parent->child_time, &process->child_time, process->charged, estimated);
         process_activate(parent);
     }
-    readings_end(&process->readings, parent ? &parent->readings : NULL);
+    process_end_readings(processes, process);
     close_descriptor(&process->reply);
     free_code_map(process);
     process_wake(process);
@@ -288,7 +302,8 @@ double process_due_at(const struct process *process)
     if (interval < MIN_READING)
         return process->read_at + MIN_READING;
     size_t sleepers = process->job->sleepers.on_node;
-    if (process->is_asleep && sleepers > FEW_SLEEPERS)
+    if (process->is_asleep && sleepers > FEW_SLEEPERS && process->parent &&
+        process->job->sleepers.count > FEW_SLEEPERS_OF_JOB)
         interval = fmax(interval, (double)(sleepers - FEW_SLEEPERS) * INTERVAL_PER_SLEEPER);
     if (process->is_asleep && interval >= MAX_READING)
         return process->read_at + MAX_READING + WAIT_FOR_SAMPLE;

@@ -94,6 +94,9 @@ struct process *processes_add_task(struct processes *processes, struct job *job,
                                    double time);
 struct process *processes_add_child(struct processes *processes, struct process *parent, pid_t pid,
                                     double time);
+/* Tells the parent what has been counted of a process that has been reaped. Call this before the
+ * parent's next sample, which has all of the child's counters. A second call does no harm. */
+void process_end_readings(const struct processes *processes, struct process *process);
 /* Charges the last stretch of a process that has ended, and frees it. */
 void processes_remove(struct processes *processes, struct process *process);
 

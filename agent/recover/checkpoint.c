@@ -85,7 +85,7 @@ void checkpoint_write(const struct node *node, struct job *job, double now)
     job->saved.changes = job->changes;
 }
 
-/* Such a job would lose nothing but the knowledge that it has slept. */
+/* Such a job loses no program. But if the agent dies, more of its time counts as unseen. */
 static double due_if_unchanged(const struct job *job)
 {
     if (job->jobs_on_node <= FEW_JOBS || job->changes != job->saved.changes ||

@@ -83,15 +83,21 @@ static bool only_starts_others(const struct process *process)
 
 /* Swapping, huge pages and other processes can change the memory of a sleeper. So a node's sleepers
  * are all read in full if they are few. Otherwise they take turns. */
-enum { READ_IN_A_TURN = 8 };
+enum { READ_IN_A_TURN = 8, MAX_SAMPLES_BETWEEN = 12 };
 
 static void sample_process(struct sampler *sampler, struct process *process, bool works, double now)
 {
     struct process_readings *readings = &process->readings;
-    size_t sleepers = process->job->sleepers.on_node;
-    uint64_t turns = sleepers <= MAX_ALWAYS_READ ? 1 : sleepers / READ_IN_A_TURN;
+    if (process->reaped)
+        return;
+    const struct sleepers *sleepers = &process->job->sleepers;
+    uint64_t turns = sleepers->on_node <= MAX_ALWAYS_READ ? 1 : sleepers->on_node / READ_IN_A_TURN;
+    /* The turns of a job's own sleepers are spread evenly. */
+    uint64_t own = sleepers->count ? sleepers->count : 1;
+    turns = turns < own * MAX_SAMPLES_BETWEEN ? turns : own * MAX_SAMPLES_BETWEEN;
+    uint64_t place = process->number * (turns > own ? turns / own : 1);
     bool is_known = process_is_unchanged(process, now) && process->facts.is_sampled;
-    if (is_known && (process->number + sampler->taken) % turns != 0 &&
+    if (is_known && (place + sampler->taken) % turns != 0 &&
         sampler->taken >= sampler->reads_all_until) {
         sampler_repeat(sampler, readings, works);
     } else {

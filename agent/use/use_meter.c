@@ -20,7 +20,8 @@ static const double CPU_STEP = 0.03, IO_STEP = 65536;
 /* Only a flow far above the limit of idleness moves more than this. */
 static const double MAX_TCP_BYTES_PER_CPU_SECOND = 1e9;
 enum { MAX_THREADS = 1024 };
-/* Each thread that was looked at in vain puts off the next look, by this share of an interval. */
+/* Until one is found blocked, each thread that was looked at puts off the next look by this share
+ * of an interval. */
 static const double PAUSE_PER_THREAD = 0.005;
 
 /* Goes on from what an earlier agent has saved, or else from the prolog. */
@@ -127,9 +128,11 @@ static void look_closer(struct job *job, double now)
     size_t threads_left = MAX_THREADS;
     if (has_run || meter->is_blocked || job->sleepers.on_node <= MAX_ALWAYS_READ)
         meter->is_blocked = has_blocked_thread(job, &threads_left, now);
-    double pause = meter->is_blocked ? 0
-                                     : PAUSE_PER_THREAD * job->sampler.interval *
-                                           (double)(MAX_THREADS - threads_left);
+    /* An answer holds until the next look, so a pause that went by it would favour one of them. */
+    meter->was_ever_blocked |= meter->is_blocked;
+    double pause = meter->was_ever_blocked ? 0
+                                           : PAUSE_PER_THREAD * job->sampler.interval *
+                                                 (double)(MAX_THREADS - threads_left);
     pause = fmin(pause, CLOSER_LOOKS.longest);
     meter->closer_look_at = now + fmax(pause, backoff_pause(CLOSER_LOOKS, use->task_seconds));
     if (has_run || !meter->has_tcp_bytes)

@@ -11,6 +11,7 @@
 
 #include "agent/watch/cpu_changes.h"
 #include "common/base/alloc.h"
+#include "common/base/clock.h"
 
 /* For each CPU. A process with a dozen libraries leaves about 2 KiB. The rings are smaller if the
  * limit on locked memory demands it. */
@@ -18,6 +19,8 @@ enum { MAX_RING_BYTES = 256 << 10, MIN_RING_BYTES = 32 << 10 };
 
 /* The events leave this many to the rest of the agent. */
 enum { SPARE_DESCRIPTORS = 256 };
+
+static const double RETRY_PAUSE = 1;
 
 /* Each wake-up costs the process that caused it an interrupt. So each CPU has two ring buffers. The
  * main one wakes us only as it fills. The wake-up ring has one page, and wakes us at once. While we
@@ -38,6 +41,7 @@ struct perf {
     size_t ring_bytes;
     int cpu_limit;
     struct cpu_changes cpu_changes;
+    double retry_at;    /* This is 0 unless a CPU's rings could not be opened. */
     double period;      /* of the clocks, or 0 while they stand still */
     double last_period; /* This stays, for the samples that are still in the rings. */
 };
@@ -251,18 +255,19 @@ int perf_cpus(const struct perf *perf)
 static bool open_and_enable_missing_rings(struct perf *perf)
 {
     size_t before = perf->count;
-    open_missing_rings(perf);
+    perf->retry_at = open_missing_rings(perf) < 0 ? monotonic_now() + RETRY_PAUSE : 0;
     for (size_t i = before; i < perf->count; i++) {
         ioctl(perf->rings[i].fd, PERF_EVENT_IOC_ENABLE, 0);
         set_clock(&perf->rings[i], perf->period);
     }
-    return perf->count > before;
+    return perf->count > before || perf->retry_at > 0;
 }
 
 bool perf_follow_cpus(struct perf *perf)
 {
     if (!cpu_changes_poll(&perf->cpu_changes))
-        return false;
+        return perf->retry_at > 0 && monotonic_now() >= perf->retry_at &&
+               open_and_enable_missing_rings(perf);
     size_t kept = 0;
     bool runs = true;
     for (size_t i = 0; i < perf->count; i++) {

@@ -32,7 +32,7 @@ void perf_enable(struct perf *perf, bool enabled);
 
 /* Call this while the events are enabled. It takes in the CPUs that have come online, also those
  * that were offline only for a while. Returns whether there were any, and so whether events may be
- * missing. */
+ * missing. While a CPU cannot be watched, it tries again and returns true once a second. */
 bool perf_follow_cpus(struct perf *perf);
 
 /* Makes each CPU's clock tick every `period` seconds from now on, or stops the clocks with 0. After

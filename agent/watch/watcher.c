@@ -183,15 +183,19 @@ static void remove_reaped(struct watcher *watcher, struct job *job)
     AUTO_FREE struct process **gone = NULL;
     size_t count = 0;
     struct process *process;
-    TAILQ_FOREACH (process, &job->active, in_active) {
-        if (process->reaped && (process->exited > 0 || process->missing))
+    TAILQ_FOREACH (process, &job->active, in_active)
+        if (process->reaped)
             *APPEND(gone, count) = process;
-        process->missing = process->reaped;
-    }
     if (count)
         qsort(gone, count, sizeof(struct process *), newest_first);
-    for (size_t i = 0; i < count; i++)
-        processes_remove(&watcher->processes, gone[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (gone[i]->exited > 0 || gone[i]->missing) {
+            processes_remove(&watcher->processes, gone[i]);
+        } else {
+            process_end_readings(&watcher->processes, gone[i]);
+            gone[i]->missing = true;
+        }
+    }
 }
 
 static void resume_postponed(const struct process *process)

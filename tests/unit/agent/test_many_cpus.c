@@ -99,6 +99,17 @@ static void a_cpu_that_comes_online_is_watched_after_its_uevent(void **state)
     assert_false(perf_follow_cpus(perf));
     has_cpu_changed = false;
     assert_int_equal(perf_cpus(perf), 5);
+
+    /* One whose events cannot be opened at first is a loss, and is not forgotten. */
+    simulated.is_online[1001] = has_cpu_changed = true;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, files.rlim_max});
+    assert_true(perf_follow_cpus(perf));
+    setrlimit(RLIMIT_NOFILE, &files);
+    has_cpu_changed = false;
+    assert_int_equal(perf_cpus(perf), 5);
+    usleep(1100000);
+    assert_true(perf_follow_cpus(perf));
+    assert_int_equal(perf_cpus(perf), 6);
     perf_close(perf);
 }
 

@@ -20,6 +20,7 @@
 #include "common/os/procfs.h"
 
 enum { WORKERS = 100, INTERVAL = 5, BLOCK = 1 << 20, BLOCKS = 64 };
+enum { WRITTEN_BYTES = 11 }; /* The place of write_bytes_total among the counters. */
 enum action { NOTHING, WRITE, ALLOCATE, COMPUTE, START_THREAD, EXECUTE, END, ACTIONS, WAIT_IN_D };
 
 static struct side {
@@ -276,6 +277,18 @@ static void whatever_sleepers_do_the_results_are_those_of_a_full_reading(void **
     assert_true(fast.readings < full.readings / 2);
 }
 
+/* Its end is found in the very round in which its parent's counters take in its own. */
+static void what_an_old_sleeper_did_counts_once_when_it_ends(void **state)
+{
+    uint64_t before = fast.job->sampler.totals[WRITTEN_BYTES];
+    have_worker(0, WRITE);
+    take_samples(12);
+    assert_int_equal(fast.job->sampler.totals[WRITTEN_BYTES], before + BLOCK);
+    have_worker(0, END);
+    take_samples(2);
+    assert_int_equal(fast.job->sampler.totals[WRITTEN_BYTES], before + BLOCK);
+}
+
 static void sleepers_leave_the_rounds_and_close_their_files(void **state)
 {
     struct process *process;
@@ -403,6 +416,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(whatever_sleepers_do_the_results_are_those_of_a_full_reading),
+        TEST(what_an_old_sleeper_did_counts_once_when_it_ends),
         TEST(sleepers_leave_the_rounds_and_close_their_files),
         TEST(a_sleeper_that_is_blocked_later_is_found_at_the_next_look),
         TEST(sleepers_that_are_stopped_are_a_suspension_until_they_go_on),

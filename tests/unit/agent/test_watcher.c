@@ -281,10 +281,12 @@ static void events_from_before_a_task_belong_to_the_pids_earlier_owner(void **st
     assert_charged(SOLVER, 1);
 }
 
-/* The job has no sample due, and thousands of other sleepers. */
+/* The job has no sample due, and thousands of other sleepers. The task is given a parent, since a
+ * task is never read less often. */
 static struct process *parked_task(void)
 {
     starts_task(SOLVER, 0);
+    followed(TASK)->parent = STRANGER;
     job->suspension.due = INFINITY;
     job->sleepers.count += 4000;
     run_round_after(1);
@@ -310,6 +312,17 @@ static void a_sleeper_that_wakes_is_charged_at_a_tick_or_else_within_six_seconds
     kernels(TASK)->rate = 0.5;
     run_round_after(6);
     assert_charged(SOLVER, 4.25);
+}
+
+static void a_task_is_read_as_often_among_thousands_of_sleepers(void **state)
+{
+    struct process *task = parked_task();
+    assert_true(process_due_at(task) > now + 4);
+    task->parent = 0;
+    assert_true(process_due_at(task) < now + 0.25);
+    task->parent = STRANGER;
+    job->sleepers.count -= 4000; /* They are now another job's. */
+    assert_true(process_due_at(task) < now + 0.25);
 }
 
 static void only_the_events_of_a_job_call_for_a_round(void **state)
@@ -453,6 +466,7 @@ int main(void)
         TEST(a_stranger_that_gets_a_used_pid_is_not_charged),
         TEST(events_from_before_a_task_belong_to_the_pids_earlier_owner),
         TEST(a_sleeper_that_wakes_is_charged_at_a_tick_or_else_within_six_seconds),
+        TEST(a_task_is_read_as_often_among_thousands_of_sleepers),
         TEST(only_the_events_of_a_job_call_for_a_round),
         TEST(after_lost_events_the_processes_are_found_in_proc),
         TEST(an_exec_is_found_even_if_its_loss_is_reported_after_the_process_fell_asleep),
