@@ -126,7 +126,8 @@ void family_usage_visit(struct family_usage *usage, void (*visit)(const struct u
         span->count++;
         span->cpu_seconds = json_rounded(span->cpu_seconds + use->cpu_seconds, 4);
     }
-    qsort(spans, count, sizeof *spans, busiest_first);
+    if (spans)
+        qsort(spans, count, sizeof *spans, busiest_first);
     for (size_t i = 0; i < count; i++) {
         AUTO(family_free) struct used_family family = family_of(builds, &spans[i]);
         visit(&family);

@@ -108,12 +108,13 @@ struct first_tokens {
 
 static struct first_tokens first_tokens_of(const struct build_tokens *builds, size_t count)
 {
-    struct first_tokens first = {0};
+    struct first_tokens first = {
+        .pairs = xcalloc(count * TOKEN_SETS * FIRST_TOKENS, sizeof *first.pairs)};
     for (size_t build = 0; build < count; build++)
         for (const struct token_list *set = builds[build].sets;
              set < builds[build].sets + TOKEN_SETS; set++)
             for (size_t i = 0; i < set->count && i < FIRST_TOKENS; i++)
-                *APPEND(first.pairs, first.count) = token_pair(set->tokens[i], (uint32_t)build);
+                first.pairs[first.count++] = token_pair(set->tokens[i], (uint32_t)build);
     token_pairs_sort(first.pairs, first.count);
     first.first_of_build = xcalloc(count, sizeof *first.first_of_build);
     first.next = xcalloc(first.count, sizeof *first.next);

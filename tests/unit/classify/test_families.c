@@ -58,10 +58,11 @@ static bool share_a_first_token(const struct fingerprint *a, const struct finger
     return false;
 }
 
+/* `a` is the last build so far. */
 static void join(size_t founders[BUILDS], size_t a, size_t b)
 {
     size_t x = founders[a], y = founders[b];
-    for (size_t i = 0; i < BUILDS; i++)
+    for (size_t i = 0; i <= a; i++)
         if (founders[i] == x || founders[i] == y)
             founders[i] = x < y ? x : y;
 }
@@ -72,7 +73,7 @@ static void the_families_are_those_of_comparing_all_pairs(void **state)
     size_t joined = 0;
     for (int round = 0; round < ROUNDS; round++) {
         struct fingerprint builds[BUILDS];
-        size_t expected[BUILDS], found[BUILDS];
+        size_t expected[BUILDS] = {0}, found[BUILDS];
         for (size_t a = 0; a < BUILDS; a++) {
             builds[a] = any_build(&random);
             expected[a] = a;
