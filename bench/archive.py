@@ -48,7 +48,7 @@ def unknown_program(day: Path) -> tuple[int, str]:
 
 def building(work: Path) -> None:
     """Both sides grow with the number of records, so a part of the archive will do."""
-    days = DAYS[:len(DAYS) // 30]
+    days = DAYS[:len(DAYS) // 20]
     find = ["find", "--json", "--sha256", unknown_program(days[0])[1], "--archive", *days]
     measure(*find, "--set", "index_dir=none")  # This fills the page cache.
     scan = measure(*find, "--set", "index_dir=none")
@@ -69,7 +69,7 @@ def catch_up() -> None:
     show("Bringing the whole archive's index up to date", str(measure("explain", 100001, "--archive", ARCHIVE)))
 
 
-def searching(_: Path) -> None:
+def searching(work: Path) -> None:
     catch_up()
     job, sha256 = unknown_program(DAYS[len(DAYS) // 2])
     jobs = SITE / "jobs.txt"
@@ -85,6 +85,14 @@ def searching(_: Path) -> None:
         cost = measure(*arguments, "--archive", ARCHIVE)
         assert len(cost.output.splitlines()) > 1
         show(name, str(cost), target)
+
+    # At a live site, today's file has grown before each command.
+    today = Path(shutil.copy(DAYS[-1], work))
+    measure("explain", job, "--archive", *DAYS[:-1], today)
+    for name, arguments, target in commands[:2]:
+        with open(DAYS[0]) as lines, open(today, "a") as out:
+            out.write(lines.readline())
+        show(f"{name}, after a record was appended", str(measure(*arguments, "--archive", *DAYS[:-1], today)), target)
 
 
 def relabel_in(cluster: Path, work: Path) -> None:
@@ -116,8 +124,11 @@ def relabel_in(cluster: Path, work: Path) -> None:
     one_day = ["--archive", DAYS[-1], "--set", "index_dir=none"]
     measure("train", "dynamic", "--from-archive", *one_day, "-o", work / "dynamic.model")
     cost = relabel(*one_day, *last_day, "--set", f"dynamic_model={work}/dynamic.model")
-    show(f"annotate --relabel --dry-run for one day, after a new dynamic model ({cost.last_message.split()[1]} jobs)",
-         str(cost))
+    of_day = int(cost.last_message.split()[1])
+    show(f"annotate --relabel --dry-run after a new dynamic model, {of_day} jobs", str(cost))
+    show("  at that rate, a million jobs", f"{cost.seconds * 1e6 / of_day / 60:.0f} minutes")
+    show_unchanged("  all jobs with that model, --changed-only and --static-only", "", "--changed-only",
+                   "--static-only", "--set", f"dynamic_model={work}/dynamic.model")
 
 
 def relabelling(work: Path) -> None:

@@ -24,7 +24,7 @@ static int open_models(struct annotator *annotator, struct error *err)
     bool asks_source = annotation_asks_source(annotation);
     evaluator_open(&annotation->evaluator, settings, asks_source);
     /* Without a model there are still features, which a site trains its first one on. */
-    if (relabels || asks_source) {
+    if ((relabels && !annotation->request.is_static_only) || asks_source) {
         if (dynamic_model_open(&annotator->model, settings->dynamic_model.text, err) == 0)
             annotation->evaluator.dynamic_model = &annotator->model;
         else if (relabels && access(settings->dynamic_model.text, F_OK) < 0)

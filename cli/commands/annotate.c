@@ -15,10 +15,10 @@ static int check_call(const struct call *call)
     if (!relabels && !option_value(call, "since"))
         return wrong_call(call, "say with --since DATE which jobs to %s",
                           removes ? "take our text from" : "label");
-    if (!relabels && option_given(call, "reason"))
-        return wrong_call(call, "--reason goes with --relabel");
-    if (!relabels && option_given(call, "changed-only"))
-        return wrong_call(call, "--changed-only goes with --relabel");
+    static const char *const OF_RELABELLING[] = {"reason", "changed-only", "static-only"};
+    for (size_t i = 0; !relabels && i < COUNT(OF_RELABELLING); i++)
+        if (option_given(call, OF_RELABELLING[i]))
+            return wrong_call(call, "--%s goes with --relabel", OF_RELABELLING[i]);
     if (option_given(call, "user") && !option_value(call, "user")[0])
         return wrong_call(call, "--user needs a name or a uid");
     if (option_values(call, "user")->count > 1)
@@ -41,6 +41,7 @@ static int run(struct call *call)
         .has_since = option_given(call, "since"),
         .is_dry_run = option_given(call, "dry-run"),
         .is_changed_only = option_given(call, "changed-only"),
+        .is_static_only = option_given(call, "static-only"),
         .prints_json = call->json,
         .reason = option_value(call, "reason"),
         .user = option_value(call, "user"),
@@ -83,6 +84,7 @@ const struct command ANNOTATE_COMMAND = {
         "                     corrections; without --since, all that the archive has\n"
         "  --changed-only     with --relabel, do not check the comments of records that stay as\n"
         "                     they are; this spares slurmdbd, and is much faster\n"
+        "  --static-only      with --relabel, do not ask the dynamic model, which takes longest\n"
         "  --reason TEXT      why; it is archived with your name, and explain shows it\n"
         "  --remove           take our text out of both comments, and leave all else there\n"
         "  -u, --user USER    only this user's jobs\n"
@@ -94,6 +96,6 @@ const struct command ANNOTATE_COMMAND = {
         "          jobident annotate --relabel --reason 'ticket 4711'\n"
         "          jobident annotate --remove --since 2025-01-01\n",
     .options = {"json", "archive=", "since=", "dry-run", "relabel", "reason=", "remove",
-                "changed-only", "rate=", "user=/u"},
+                "changed-only", "static-only", "rate=", "user=/u"},
     .run = run,
 };

@@ -12,6 +12,7 @@ char *annotate_request_write(const struct annotate_request *request)
     json_set_integer(object, "dry_run", request->is_dry_run);
     json_set_integer(object, "json", request->prints_json);
     json_set_integer(object, "changed_only", request->is_changed_only);
+    json_set_integer(object, "static_only", request->is_static_only);
     json_set_integer(object, "relabel", request->task == ANNOTATE_RELABEL);
     json_set_integer(object, "remove", request->task == ANNOTATE_REMOVE);
     json_set_text(object, "reason", request->reason);
@@ -35,6 +36,7 @@ bool annotate_request_read(struct annotate_request *request, const char *text)
         .is_dry_run = json_number(object, "dry_run") != 0,
         .prints_json = json_number(object, "json") != 0,
         .is_changed_only = json_number(object, "changed_only") != 0,
+        .is_static_only = json_number(object, "static_only") != 0,
         .reason = json_text(object, "reason"),
         .user = json_text(object, "user"),
     };

@@ -19,6 +19,7 @@ struct annotate_request {
     double rate; /* the most calls to slurmdbd in a second */
     bool is_dry_run, prints_json;
     bool is_changed_only;      /* Relabelling leaves the comments of unchanged records unread. */
+    bool is_static_only;       /* Relabelling leaves the nodes' dynamic verdicts as they are. */
     const char *reason, *user; /* The writer accepts NULL, and the reader gives "" for it. */
     /* The values of --set, and the directories of --archive. The reader ends both with NULL. */
     char **overrides, **archives;

@@ -187,6 +187,7 @@ would_change() {
     like "$(would_change)" ''
     like "$(would_change --set "dynamic_model=$PWD/other-dynamic.model")" "(.* )?$THIN( .*)?"
     like "$(would_change --set "dynamic_model=$PWD/other-dynamic.model" --user somebody-else)" ''
+    like "$(would_change --set "dynamic_model=$PWD/other-dynamic.model" --static-only)" ''
 }
 
 @test "--changed-only reads no comment of an unchanged record, but finishes an interrupted relabelling" {
