@@ -97,7 +97,7 @@ static void sample_process(struct sampler *sampler, struct process *process, boo
     turns = turns < own * MAX_SAMPLES_BETWEEN ? turns : own * MAX_SAMPLES_BETWEEN;
     uint64_t place = process->number * (turns > own ? turns / own : 1);
     bool is_known = process_is_unchanged(process, now) && process->facts.is_sampled;
-    if (is_known && (place + sampler->taken) % turns != 0 &&
+    if (is_known && turns > 1 && (place + sampler->taken) % turns != 0 &&
         sampler->taken >= sampler->reads_all_until) {
         sampler_repeat(sampler, readings, works);
     } else {
