@@ -13,8 +13,9 @@
 #include "common/classify/static/traits.h"
 #include "common/os/install_paths.h"
 #include "common/os/parallel.h"
+#include "common/progress/progress.h"
 
-enum { MIN_MODULE_SIZE = 100 << 10, PROGRESS_LINES = 10 };
+enum { MIN_MODULE_SIZE = 100 << 10 };
 
 static int take_known_applications(struct corpus *corpus, const struct call *call,
                                    struct error *err)
@@ -128,20 +129,9 @@ static int examine(struct corpus *corpus, struct corpus_file *file, struct error
 struct reading {
     struct corpus *corpus;
     struct shard shard;
-    atomic_size_t done;
+    struct progress progress;
     atomic_int status;
 };
-
-/* On a terminal one line is rewritten. A log gets a line for each tenth of a large tree. */
-static void show_progress(size_t done, size_t count, bool has_terminal)
-{
-    size_t step = count / PROGRESS_LINES > 100 ? count / PROGRESS_LINES : 100;
-    if (has_terminal && (done % 16 == 0 || done == count))
-        fprintf(stderr, "jobident: read %zu of %zu files%c", done, count,
-                done == count ? '\n' : '\r');
-    else if (!has_terminal && (done % step == 0 || done == count))
-        print_stderr("read %zu of %zu files", done, count);
-}
 
 static void read_one(void *context, size_t index)
 {
@@ -159,7 +149,7 @@ static void read_one(void *context, size_t index)
         file->why_skipped = "they could not be read";
         file->is_unreadable = true;
     }
-    show_progress(++reading->done, reading->corpus->count, reading->corpus->child.has_terminal);
+    progress_add(&reading->progress, 1);
 }
 
 static int by_path(const void *a, const void *b)
@@ -201,11 +191,16 @@ void corpus_settle(struct corpus *corpus, const struct call *call)
 int corpus_read(struct corpus *corpus, const struct call *call)
 {
     toolchains_read(corpus);
-    struct reading reading = {
-        .corpus = corpus, .shard = call->shard, .status = corpus->listing_status};
+    struct reading reading = {.corpus = corpus,
+                              .shard = call->shard,
+                              .progress =
+                                  progress_begin("reading the programs", "files", corpus->count),
+                              .status = corpus->listing_status};
     if (corpus->count)
         qsort(corpus->files, corpus->count, sizeof *corpus->files, by_path);
     parallel_for(corpus->count, 0, read_one, &reading);
+    if (corpus->count)
+        print_stderr("read %zu of %zu files", corpus->count, corpus->count);
     drop_those_without_fingerprint(corpus);
 
     struct error err;
