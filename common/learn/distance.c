@@ -268,13 +268,14 @@ struct shift {
     size_t *columns, count;
 };
 
+/* Returns INFINITY unless a sum is below the limit. */
 static double least_sum_after(const struct distance_origin *origin, const struct shift *shift,
-                              const struct members *members)
+                              const struct members *members, double limit)
 {
     size_t columns = origin->points->columns;
     const float *weights = origin->yardstick.weights + members->label * columns;
     /* apart() obeys the triangle inequality, so no point has come nearer by more than this. */
-    double length = 0, least = INFINITY;
+    double length = 0, least = limit;
     for (const size_t *c = shift->columns; c < shift->columns + shift->count; c++)
         length += weights[*c] * apart(shift->row[*c], origin->row[*c]);
     for (size_t i = 0; i < members->count && origin->sums[members->rows[i]] - length < least; i++) {
@@ -285,28 +286,32 @@ static double least_sum_after(const struct distance_origin *origin, const struct
                    (apart(shift->row[*c], point[*c]) - apart(origin->row[*c], point[*c]));
         least = sum < least ? sum : least;
     }
-    return least;
+    return least < limit ? least : INFINITY;
 }
 
 void distance_to_classes_nearby(const struct distance_origin *origin, const float *row,
-                                double *distances)
+                                const double *limits, double *distances)
 {
     const struct points *points = origin->points;
     AUTO_FREE size_t *changed = xcalloc(points->columns, sizeof *changed);
     struct shift shift = {row, changed, 0};
+    bool has_same_gaps = true;
     for (size_t c = 0; c < points->columns; c++) {
-        if (!isnan(row[c]) != !isnan(origin->row[c])) {
-            distance_to_classes(points, origin->column_weights, row, distances);
-            return;
-        }
+        has_same_gaps &= !isnan(row[c]) == !isnan(origin->row[c]);
         if (!isnan(row[c]) && row[c] != origin->row[c])
             changed[shift.count++] = c;
     }
     for (size_t label = 0; label < points->classes; label++)
         distances[label] = INFINITY;
-    for (size_t k = 0; k < origin->classes.count; k++) {
-        const struct members *members = &origin->classes.all[k];
-        distances[members->label] = distance_of(&origin->yardstick, members->label,
-                                                least_sum_after(origin, &shift, members));
+    if (!has_same_gaps)
+        distance_to_classes(points, origin->column_weights, row, distances);
+    for (size_t k = 0; has_same_gaps && k < origin->classes.count; k++) {
+        uint32_t label = origin->classes.all[k].label;
+        double limit = limits[label] * origin->yardstick.units[label];
+        distances[label] =
+            distance_of(&origin->yardstick, label,
+                        least_sum_after(origin, &shift, &origin->classes.all[k], limit));
     }
+    for (size_t label = 0; label < points->classes; label++)
+        distances[label] = distances[label] < limits[label] ? distances[label] : INFINITY;
 }

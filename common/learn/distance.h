@@ -42,6 +42,7 @@ struct distance_origin *distance_origin_create(const struct points *points,
 void distance_origin_destroy(struct distance_origin **origin);
 
 /* Fills what distance_to_classes() would, but for a float's rounding. It is much quicker for a row
- * that differs from the origin's in a few columns. */
+ * that differs from the origin's in a few columns. Each class has a limit, and gets INFINITY unless
+ * it is nearer than that. Low limits save time. */
 void distance_to_classes_nearby(const struct distance_origin *origin, const float *row,
-                                double *distances);
+                                const double *limits, double *distances);

@@ -30,8 +30,7 @@ struct judge {
     struct points points;
     struct forest forest;
     struct column_weight *column_weights;
-    double reach;                   /* the mean distance within applications */
-    struct distance_origin *origin; /* or NULL */
+    double reach; /* the mean distance within applications */
 };
 
 static uint32_t *labels_of(const struct labelled_runs *runs)
@@ -143,10 +142,7 @@ static double *scores_of(const struct judge *judge, const struct row_layout *lay
     AUTO_FREE double *distances = xcalloc(judge->points.classes, sizeof *distances);
     row_fill(layout, run, row);
     forest_predict(&judge->forest, row, scores);
-    if (judge->origin)
-        distance_to_classes_nearby(judge->origin, row, distances);
-    else
-        distance_to_classes(&judge->points, judge->column_weights, row, distances);
+    distance_to_classes(&judge->points, judge->column_weights, row, distances);
     for (size_t a = 0; a < judge->points.classes; a++)
         scores[a] -= DISTANCE_WEIGHT * distances[a];
     return scores;
@@ -356,24 +352,49 @@ struct nearby_guesser {
     const struct dynamic_model *model;
     struct row_layout layout;
     struct judge judge;
+    struct distance_origin *origin;
+    uint32_t leaders[2]; /* the applications with the best scores for the first run */
 };
 
 struct nearby_guesser *nearby_guesser_create(const struct dynamic_model *model, const float *run)
 {
     struct nearby_guesser *guesser = xcalloc(1, sizeof *guesser);
     *guesser = (struct nearby_guesser){model, row_layout_of(&model->runs, model->scales),
-                                       judge_of(model, labels_of(&model->runs))};
+                                       .judge = judge_of(model, labels_of(&model->runs))};
     AUTO_FREE float *row = xcalloc(guesser->layout.size, sizeof *row);
     row_fill(&guesser->layout, run, row);
-    guesser->judge.origin =
-        distance_origin_create(&guesser->judge.points, model->column_weights, row);
+    guesser->origin = distance_origin_create(&guesser->judge.points, model->column_weights, row);
+    AUTO_FREE double *scores = scores_of(&guesser->judge, &guesser->layout, run);
+    for (size_t i = 0; i < COUNT(guesser->leaders); i++) {
+        guesser->leaders[i] = best_among(scores, model->runs.application_count).label;
+        scores[guesser->leaders[i]] = -INFINITY;
+    }
     return guesser;
 }
 
+/* A guess rests on the two best scores. So any other application counts only if it is near enough
+ * to beat one of the leaders. */
 struct guess nearby_guess(const struct nearby_guesser *guesser, const float *run)
 {
-    AUTO_FREE double *scores = scores_of(&guesser->judge, &guesser->layout, run);
-    AUTO_FREE double *log_odds = xcalloc(guesser->judge.points.classes, sizeof *log_odds);
+    size_t count = guesser->judge.points.classes;
+    AUTO_FREE float *row = xcalloc(guesser->layout.size, sizeof *row);
+    AUTO_FREE double *scores = xcalloc(count, sizeof *scores);
+    AUTO_FREE double *limits = xcalloc(count, sizeof *limits);
+    AUTO_FREE double *of_leaders = xcalloc(count, sizeof *of_leaders);
+    AUTO_FREE double *of_others = xcalloc(count, sizeof *of_others);
+    row_fill(&guesser->layout, run, row);
+    forest_predict(&guesser->judge.forest, row, scores);
+    uint32_t first = guesser->leaders[0], second = guesser->leaders[1];
+    limits[first] = limits[second] = INFINITY;
+    distance_to_classes_nearby(guesser->origin, row, limits, of_leaders);
+    double to_beat = fmin(scores[first] - DISTANCE_WEIGHT * of_leaders[first],
+                          scores[second] - DISTANCE_WEIGHT * of_leaders[second]);
+    for (size_t a = 0; a < count; a++)
+        limits[a] = a == first || a == second ? 0 : (scores[a] - to_beat) / DISTANCE_WEIGHT;
+    distance_to_classes_nearby(guesser->origin, row, limits, of_others);
+    for (size_t a = 0; a < count; a++)
+        scores[a] -= DISTANCE_WEIGHT * fmin(of_leaders[a], of_others[a]);
+    AUTO_FREE double *log_odds = xcalloc(count, sizeof *log_odds);
     return guess_by_scores(guesser->model, scores, log_odds);
 }
 
@@ -381,7 +402,7 @@ void nearby_guesser_destroy(struct nearby_guesser **guesser)
 {
     if (!*guesser)
         return;
-    distance_origin_destroy(&(*guesser)->judge.origin);
+    distance_origin_destroy(&(*guesser)->origin);
     free((void *)(*guesser)->judge.points.labels);
     row_layout_free(&(*guesser)->layout);
     free(*guesser);

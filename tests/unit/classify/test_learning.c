@@ -1,5 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "common/classify/dynamic/dynamic_metrics.h"
+#include "common/classify/train/dynamic_train.h"
 #include "common/learn/distance.h"
 #include "common/learn/fair_sample.h"
 #include "common/learn/folds.h"
@@ -98,13 +100,53 @@ static void distances_from_a_nearby_row_are_those_of_a_full_search(void **state)
             size_t c = random_below(&random, COLUMNS);
             row[c] = donor[c];
         }
-        double quick[CLASSES], full[CLASSES];
-        distance_to_classes_nearby(origin, row, quick);
+        double quick[CLASSES], full[CLASSES], limits[CLASSES];
+        for (size_t label = 0; label < CLASSES; label++)
+            limits[label] = trial % 3 ? 4 * random_unit(&random) : INFINITY;
+        distance_to_classes_nearby(origin, row, limits, quick);
         distance_to_classes(&points, weights, row, full);
         for (size_t label = 0; label < CLASSES; label++)
-            assert_true(label == EMPTY_CLASS ? isinf(quick[label])
-                                             : fabs(quick[label] - full[label]) < 1e-5);
+            assert_true(full[label] < limits[label] ? fabs(quick[label] - full[label]) < 1e-5
+                                                    : isinf(quick[label]));
     }
+}
+
+static void guesses_at_nearby_runs_are_those_of_the_model(void **state)
+{
+    enum { RUNS = 80, APPLICATIONS = 8, METRICS = 4 };
+    struct random random = {7};
+    AUTO(runs_free) struct labelled_runs runs = {0};
+    for (uint32_t i = 0; i < RUNS; i++) {
+        struct metric_features metrics[METRICS] = {
+            {.name = "a"}, {.name = "b"}, {.name = "c"}, {.name = "d"}};
+        for (size_t m = 0; m < METRICS; m++)
+            for (size_t s = 0; s < STATISTICS; s++)
+                metrics[m].statistics[s] = (i % APPLICATIONS >> m & 1) + 1.2 * random_unit(&random);
+        runs_add(&runs, &(struct application){.label = {(char)('a' + i % APPLICATIONS)}},
+                 (struct labelled_run){0, i % 3, i}, &(struct features){METRICS, metrics},
+                 &NO_RUN_CODE);
+    }
+    struct error err;
+    AUTO(dynamic_model_close) struct dynamic_model model;
+    assert_int_equal(dynamic_train(&model, &runs, NULL, &(struct dynamic_options){0}, &err), 0);
+    size_t changed_labels = 0;
+    for (size_t i = 0; i < RUNS; i++) {
+        float run[METRICS][STATISTICS];
+        memcpy(run, runs_statistics(&runs, i), sizeof run);
+        AUTO(nearby_guesser_destroy)
+        struct nearby_guesser *guesser = nearby_guesser_create(&model, (float *)run);
+        for (size_t m = 0; m < METRICS; m++) {
+            memcpy(run[m], runs_statistics(&runs, random_below(&random, RUNS)) + m * STATISTICS,
+                   sizeof run[m]);
+            double log_odds[APPLICATIONS];
+            struct guess quick = nearby_guess(guesser, (float *)run),
+                         full = by_metrics_guess(&model, (float *)run, log_odds);
+            assert_int_equal(quick.label, full.label);
+            assert_near(quick.confidence, full.confidence, 1e-4);
+            changed_labels += full.label != i % APPLICATIONS;
+        }
+    }
+    assert_true(changed_labels > RUNS);
 }
 
 enum { SAMPLE_ROWS = 2000, SAMPLE_CLASSES = 4, SAMPLE_USERS = 6 };
@@ -195,6 +237,7 @@ int main(void)
         cmocka_unit_test(the_papers_f_score_is_not_the_macro_f1),
         cmocka_unit_test(a_distance_trusts_what_stays_the_same_across_groups),
         cmocka_unit_test(distances_from_a_nearby_row_are_those_of_a_full_search),
+        cmocka_unit_test(guesses_at_nearby_runs_are_those_of_the_model),
         cmocka_unit_test(groups_take_turns_whatever_the_order_of_the_rows),
         cmocka_unit_test(neither_an_array_nor_a_large_job_crowds_out_its_users_other_jobs),
         cmocka_unit_test(points_are_sorted_at_any_size),
