@@ -71,6 +71,7 @@ def quality(work: Path) -> None:
     site = Site(seed=1)
     users = site.users(of_most_used=400)
     count = write_archive(work / "archive", site.history(users))
+    assert count > 25000, "the default limit must leave out most runs"
     write_archive(work / "later", site.later_jobs(users, of_each=50))
     unseen, of_all = {application.label for application in site.unseen}, None
     show(f"{count} derived runs: macro F1 on later jobs; unseen applications unknown", "")

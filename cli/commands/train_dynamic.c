@@ -49,18 +49,6 @@ static void name_lost_metrics(const struct labelled_runs *runs)
     }
 }
 
-/* An extension does not make a model larger than it is, or than one from the archive would be. With
- * the paper's method, a run that goes would still be in the classifiers that stay. */
-static size_t max_runs_of_extension(const struct dynamic_work *work)
-{
-    const struct dynamic_model *base = &work->base.model;
-    if (work->set.max_runs)
-        return work->set.max_runs;
-    return base->rules.method == DYNAMIC_PAPER   ? SIZE_MAX
-           : base->runs.count > DEFAULT_MAX_RUNS ? base->runs.count
-                                                 : DEFAULT_MAX_RUNS;
-}
-
 static int train(struct dynamic_work *work, struct error *err)
 {
     const struct call *call = work->call;
@@ -78,7 +66,7 @@ static int train(struct dynamic_work *work, struct error *err)
         return fail(err, "the base model was trained with --method paper");
     settle_applications(set, call, &base->runs);
     if ((call->extend
-             ? dynamic_extend(model, base, &set->runs, max_runs_of_extension(work), &options, err)
+             ? dynamic_extend(model, base, &set->runs, set->max_runs ?: SIZE_MAX, &options, err)
              : dynamic_train(model, &set->runs, NULL, &options, err)) < 0)
         return fail_in(err, set->origin);
     if (!call->extend)
@@ -130,9 +118,12 @@ static int print_summary(struct training_child *child, void *context, FILE *answ
                      model->runs.application_count - added->application_count);
     size_t offered = work->base.model.runs.count + added->count;
     if (model->runs.count < offered)
-        print_stderr("left out %zu of the %zu old and new runs, so that the model does not grow; "
-                     "see --max-runs",
-                     offered - model->runs.count, offered);
+        print_stderr("left out %zu of the %zu old and new runs, since --max-runs is %zu",
+                     offered - model->runs.count, offered, set->max_runs);
+    if (!set->max_runs && model->runs.count > DEFAULT_MAX_RUNS)
+        print_stderr("each node compares each job with all %zu runs of this model; --max-runs "
+                     "limits their number",
+                     model->runs.count);
     if (set->bad_rows)
         print_stderr("skipped %zu of the index's rows, for the reasons above", set->bad_rows);
     name_lost_metrics(added);
@@ -233,7 +224,7 @@ const struct command TRAIN_DYNAMIC_COMMAND = {
         "  --force                replace it whatever the scores\n"
         "  --archive DIR...       in place of the setting archive_dir\n"
         "  --max-runs N           learn from at most N runs, shared fairly among applications\n"
-        "                         and users. The default for the archive and --extend is 10000\n"
+        "                         and users. For the archive the default is 10000\n"
         "  --extend [--base M]    add the index's runs to M, or to dynamic_model. With the "
         "paper's\n"
         "                         method, other applications' classifiers stay as they are\n"

@@ -64,7 +64,7 @@ train() {
     like "$(jq -c '[.. | .trainings? | numbers]' <<<"$output")" '\[5\]'
 }
 
-@test "an extended model stops growing, and keeps each application and the new runs" {
+@test "with --max-runs an extended model stops growing, and keeps each application and the new runs" {
     echo file,label,input,job >new.csv
     for n in 1 2 3 4 5; do
         series 8 1 1e10 $n >"giant$n.csv"
@@ -75,6 +75,7 @@ train() {
             '.*left out 5 of the 17 old and new runs.*4 applications, from 12 runs.*'
     done
     like "$(labels_of --series --model site.model giant5.csv runs/{solver,copier,sorter}4.csv)" 'giant solver copier sorter'
+    like "$(jobident train dynamic new.csv --extend --base site.model -o site.model 2>&1)" '.*from 17 runs with.*'
 }
 
 @test "an index is cut only by --max-runs, which needs a number" {
