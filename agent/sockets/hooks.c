@@ -58,6 +58,14 @@ static bool still_waits(int answer)
     return answer >= 0 && poll(&(struct pollfd){.fd = answer}, 1, 0) == 0;
 }
 
+/* The socket for the reply tells who has made it. */
+static bool is_from_own_user(int answer)
+{
+    struct ucred peer;
+    return getsockopt(answer, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.uid == geteuid();
+}
+
 bool hooks_receive(struct hook_server *server, const struct node *node, struct received_hook *hook)
 {
     follow_notes_dir(server, node);
@@ -66,8 +74,8 @@ bool hooks_receive(struct hook_server *server, const struct node *node, struct r
                        (size = channel_receive(server->socket, &hook->request, sizeof hook->request,
                                                &hook->answer)) >= 0;) {
         hook->reply = (struct agent_reply){.outcome = REQUEST_DECLINED};
-        if (agent_request_is_sound(&hook->request, size) && is_our_plugin(hook->request.plugin) &&
-            still_waits(hook->answer))
+        if (is_from_own_user(hook->answer) && agent_request_is_sound(&hook->request, size) &&
+            is_our_plugin(hook->request.plugin) && still_waits(hook->answer))
             return true;
         hook_reply(hook);
     }

@@ -13,6 +13,7 @@
 #include "common/spool/fallback_notes.h"
 
 enum { HOOK_WAIT = 5 };
+static const double NAME_WAIT = 0.2;
 
 static const char *variable(const char *name)
 {
@@ -36,9 +37,10 @@ static struct origin origin_of_environment(void)
     return origin;
 }
 
-/* A step is told only the uid. */
-static void name_user(struct hook_call *call)
+/* A step is told only the uid. The name service may hang, and the job can do without the name. */
+static void name_user(void *state)
 {
+    struct hook_call *call = state;
     const struct passwd *user = getpwuid(call->uid);
     if (user)
         SET_ORIGIN_TEXT(call->origin.user, user->pw_name);
@@ -55,7 +57,7 @@ static bool mark_spool(struct node *node, struct hook *hook, bool has_entry)
         (hook->arguments && node_save_arguments(node, hook->count, hook->arguments, err) < 0))
         return false;
     if (is_step)
-        name_user(hook->call);
+        deadline_child_run(name_user, hook->call, sizeof *hook->call, NAME_WAIT);
     int marked = hook_call_mark_spool(node, hook->call, hook->nodes, err);
     if (marked == 0)
         return true;

@@ -141,6 +141,10 @@ int spool_open_job_at(const struct node *node, uint32_t job, const struct origin
 {
     struct path entry = running_entry(node, job);
     struct origin old = spool_origin(entry.text);
+    /* A prolog program or another step may have come first, and have been told more. */
+    if (origin->is_from_step && old.boot.text[0] && !origin_is_before_boot(&old) &&
+        (!old.is_from_step || old.partition[0]))
+        return 0;
     bool differs = old.restarts != origin->restarts || strcmp(old.user, origin->user) != 0;
     bool is_other_run =
         old.boot.text[0] && (origin_is_before_boot(&old) || (differs && !old.is_from_step));

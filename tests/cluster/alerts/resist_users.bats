@@ -20,8 +20,8 @@ users_job() {
 }
 
 @test "the sockets are closed to users, also through slurm_forward_data" {
-    for socket in tasks peers; do
-        run ! as_user nobody /usr/bin/python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' "$CLUSTER/state/n1/run/$socket"
+    for socket in "$CLUSTER"/state/n1/run/{tasks,peers} "$(in_cluster sh -c 'ls /run/jobident/n1-*/hooks')"; do
+        run ! as_user nobody /usr/bin/python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' "$socket"
         [[ $output == *PermissionError* ]]
     done
     cc -x c -o forward - -lslurm <<'END'
