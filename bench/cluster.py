@@ -87,8 +87,9 @@ class Cluster:
 
     def is_labelled(self) -> bool:
         """No job waits for its first label."""
-        return not any(any(self.directory.glob(f"state/*/spool/{stage}/*"))
-                       for stage in ("running", "ended", "ready", "outbox", "runs"))
+        return not any(not path.name.endswith(".used")
+                       for stage in ("running", "ended", "ready", "outbox", "runs/*")
+                       for path in self.directory.glob(f"state/*/spool/{stage}/*"))
 
     def agent(self, node: str = "n1") -> str:
         return self.run(f"pgrep -P $(<state/{node}/run/agent.pid)")

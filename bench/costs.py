@@ -1,4 +1,6 @@
-"""costs.py BUILD [PART...]: what jobident costs a job and a node. docs/reliability.md gives the method."""
+"""costs.py BUILD [PART...]: what jobident costs a job and a node. docs/reliability.md gives the method.
+
+The parts short_jobs and without_prolog each take less than five minutes. PLUGINS may name their sides."""
 import math
 import os
 import random
@@ -16,15 +18,13 @@ from cluster import Cluster, wait_until
 from common import BUILD, show
 
 RUNS = int(os.environ.get("RUNS", 200))
-MIN_TURNS, JOBS_PER_ROUND = 2, 64
+MIN_TURNS = 2
+# Most labels of a burst are written after its end. Those of a stream, and their rechecks, compete with its jobs.
+BURST, STREAM, RECHECK_WAIT = 64, 480, 1
 AGENT_LINGER = 3.2  # For this many seconds after its last job, an agent still gets perf events.
 WIDE_JOB = "srun -Q -N8 -n64 true"
-# slurmctld starts batch jobs once a second, and whenever a job has ended. The srun starts at once, and so no round
-# begins by waiting for a random part of a second.
-STREAM = (f"srun -Q true; for _ in $(seq {JOBS_PER_ROUND - 1}); do sbatch -Q -o /dev/null --wrap true; done; "
-          'while [ -n "$(squeue -h -o %i)" ]; do sleep 0.05; done')
-# Each of the two measurements of the parts short_jobs and without_prolog may take this long.
-SECONDS = float(os.environ.get("SECONDS_EACH", 120))
+# The measurement of the wide job takes at most this many seconds, and that of the bursts half as many.
+SECONDS = float(os.environ.get("SECONDS_EACH", 80))
 # The build directory of an earlier release, inside its source tree, to compare with.
 RELEASE_BUILD = os.environ.get("RELEASE_BUILD", "")
 FIRST_RATE, LAST_RATE = 5, 1  # ticks a second, at the default sample_interval
@@ -32,7 +32,8 @@ FIRST_RATE, LAST_RATE = 5, 1  # ticks a second, at the default sample_interval
 SIDES = {"ours": ("jobident.so", ("empty", "none")),
          "no-prolog": ("jobident-no-prolog.so", ("empty", "empty-no-prolog", "none")),
          "release": ("the release", ("empty", "none"))}
-BASES = {"empty": "the floor", "empty-no-prolog": "empty hooks without the prolog hook", "none": "no plugin"}
+BASES = {"empty": "the floor, which has a prolog hook", "empty-no-prolog": "empty hooks without that one",
+         "none": "no plugin"}
 
 
 def percentile(values: list[float], part: float) -> float:
@@ -84,11 +85,18 @@ def hooks() -> None:
         show("  workers started to read it again", str(workers), "0")
 
 
+def short_jobs_command(jobs: int) -> str:
+    """slurmctld starts batch jobs once a second, and whenever a job has ended. The srun starts at once, and so no round
+    begins by waiting for a random part of a second."""
+    return (f"srun -Q true; for _ in $(seq {jobs - 1}); do sbatch -Q -o /dev/null --wrap true; done; "
+            'while [ -n "$(squeue -h -o %i)" ]; do sleep 0.05; done')
+
+
 def settle(cluster: Cluster) -> None:
     """All clusters share the CPUs, and an agent that watches gets the events of all. So the next side must wait."""
     ended = time.monotonic()
     wait_until(cluster.is_idle, pause=0.05)
-    wait_until(cluster.is_labelled, pause=0.1)
+    wait_until(lambda: cluster.is_labelled() and not any(cluster.directory.glob("state/*/spool/looks/*")), pause=0.1)
     if any(cluster.directory.glob("state/*")):
         time.sleep(max(0, ended + AGENT_LINGER - time.monotonic()))
 
@@ -127,12 +135,13 @@ def show_ratios(what: str, figures: dict[str, list[float]], unit: str, target: s
         for other in bases:
             if other in figures:
                 show(f"  ratio to {BASES[other]}", ratio(figures[side], figures[other]),
-                     target if other == base and side != "release" else "")
+                     target if other == base and side == "ours" else "")
 
 
 def warm_up(cluster: Cluster) -> None:
     """Each node has then read the programs, and has its agent."""
-    cluster.run(f"{WIDE_JOB}; srun -Q -N8 sh -c true; {STREAM}")
+    cluster.configure(f"recheck_wait = {RECHECK_WAIT}")
+    cluster.run(f"{WIDE_JOB}; srun -Q -N8 sh -c true; {short_jobs_command(BURST)}")
     settle(cluster)
 
 
@@ -187,16 +196,22 @@ def cpu_milliseconds(cluster: Cluster) -> float:
 
 
 def stream_targets(plugins: Sequence[str]) -> None:
+    stream = int(os.environ.get("STREAM", STREAM))
     with clusters_of(os.environ.get("PLUGINS", "").split() or plugins) as clusters:
         times = launch_times(clusters, WIDE_JOB, 0.2, 10, SECONDS)
         show_ratios("srun of 64 tasks on 8 nodes", times, "ms", "<= 1.05")
+
+        def rates(jobs: int, seconds: float) -> dict[str, list[float]]:
+            command = short_jobs_command(jobs)
+            return in_turns(clusters, lambda cluster: [60 * jobs / cluster.timed(command)[1]], RUNS, seconds)
+
+        show_ratios(f"Short jobs, {BURST} at a time", rates(BURST, SECONDS / 2), "a minute", ">= 0.90")
         before = {side: cpu_milliseconds(cluster) for side, cluster in clusters.items()}
-        rates = in_turns(clusters, lambda cluster: [60 * JOBS_PER_ROUND / cluster.timed(STREAM)[1]], RUNS, SECONDS)
-        show_ratios("Short jobs", rates, "a minute", ">= 0.90")
+        show_ratios(f"Short jobs in a stream of {stream}", rates(stream, 0), "a minute", ">= 0.90")
         for side, cluster in clusters.items():
-            cost = (cpu_milliseconds(cluster) - before[side]) / (JOBS_PER_ROUND * len(rates[side]))
-            name = SIDES[side][0] if side in SIDES else BASES[side]
-            show(f"  CPU time of a short job with its label, {name}", f"{cost:.1f} ms")
+            cost = (cpu_milliseconds(cluster) - before[side]) / (stream * MIN_TURNS)
+            show(f"  CPU time of a job and its label, {SIDES[side][0] if side in SIDES else BASES[side]}",
+                 f"{cost:.1f} ms")
 
 
 def short_jobs() -> None:
