@@ -15,6 +15,7 @@ static int count_call(struct accounting *accounting, libslurm_handler *handler,
                       const struct buffer *request, struct buffer *reply, struct error *err)
 {
     double began = monotonic_now();
+    accounting->child.limits_idling = handler != dbd_disconnect;
     int result = libslurm_child_call(&accounting->child, handler, request, reply, err);
     accounting->calls++;
     accounting->seconds += monotonic_now() - began;
@@ -51,6 +52,8 @@ int accounting_call(struct accounting *accounting, const char *action, libslurm_
 
 int accounting_connect(struct accounting *accounting, struct error *err)
 {
+    if (libslurm_child_has_idled(&accounting->child))
+        accounting_close(accounting);
     if (accounting->is_connected)
         return 0;
     if (libslurm_child_is_old(&accounting->child))

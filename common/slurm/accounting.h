@@ -9,7 +9,7 @@
 #include "common/slurm/libslurm_child.h"
 
 /* A connection to slurmdbd. Initialise it with {0}. It connects when it is first used, and again
- * after a failure. */
+ * after a failure, or after it has been idle for ten seconds. */
 struct accounting {
     struct libslurm_child child; /* It holds the connection, and may outlast it. */
     bool is_connected;

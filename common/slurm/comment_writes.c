@@ -149,7 +149,7 @@ static size_t read_back(const struct writing *writing)
         if (is_committed && !row && result < 0)
             write->err = err;
         else if (is_committed && !write->is_written)
-            error_set(&write->err, "job %u: its comment was overwritten as soon as it was written",
+            error_set(&write->err, "job %u: its comment was not stored, or was overwritten at once",
                       write->row->job);
     }
     return written;

@@ -17,12 +17,13 @@
 
 /* This only ends a call that hangs: libslurm's own time-outs are shorter. */
 static const double CALL_TIMEOUT = 300;
-static const double MAX_AGE = 30;
+static const double MAX_AGE = 30, MAX_IDLING = 10;
 enum { CHILD_SOCKET = 3, CHILD_MESSAGES, MAX_MESSAGES = 4096, MAX_QUOTED = 400 };
 
 /* Each is followed by `size` bytes. After a failure, those of a reply are the error's text. */
 struct call_header {
     libslurm_handler *handler; /* in a request */
+    bool limits_idling;        /* in a request */
     int result;                /* in a reply */
     size_t size;
 };
@@ -77,11 +78,11 @@ static _Noreturn void serve(void)
     on_exit(exit_without_flushing, NULL);
     dup2(CHILD_MESSAGES, STDOUT_FILENO);
     dup2(CHILD_MESSAGES, STDERR_FILENO);
-    for (;;) {
+    for (double deadline = INFINITY;;) {
         AUTO(buffer_free) struct buffer request = {0};
         AUTO(buffer_free) struct buffer reply = {0};
         struct call_header header;
-        if (receive_message(CHILD_SOCKET, &header, &request, INFINITY) < 0)
+        if (receive_message(CHILD_SOCKET, &header, &request, deadline) < 0)
             _exit(0);
         struct error err = {""};
         header.result = header.handler(&request, &reply, &err);
@@ -90,6 +91,7 @@ static _Noreturn void serve(void)
             buffer_pack_text(&reply, err.text);
         }
         send_message(CHILD_SOCKET, header, &reply, INFINITY);
+        deadline = header.limits_idling ? monotonic_now() + MAX_IDLING : INFINITY;
     }
 }
 
@@ -114,6 +116,12 @@ void libslurm_child_stop(struct libslurm_child *child)
 bool libslurm_child_is_old(const struct libslurm_child *child)
 {
     return child->pid && monotonic_now() > child->started + MAX_AGE;
+}
+
+bool libslurm_child_has_idled(const struct libslurm_child *child)
+{
+    return child->pid && child->limits_idling &&
+           monotonic_now() > child->last_call + MAX_IDLING - 1;
 }
 
 struct child_output {
@@ -165,11 +173,12 @@ static int exchange(struct libslurm_child *child, libslurm_handler *handler,
                     const struct buffer *request, struct buffer *reply, struct error *err)
 {
     double deadline = monotonic_now() + CALL_TIMEOUT;
-    struct call_header header = {.handler = handler};
+    struct call_header header = {.handler = handler, .limits_idling = child->limits_idling};
     AUTO(buffer_free) struct buffer received = {0};
     if (send_message(child->socket, header, request, deadline) < 0 ||
         receive_message(child->socket, &header, &received, deadline) < 0)
         return report_crash(child, errno == ETIMEDOUT, err);
+    child->last_call = monotonic_now();
     fputs(take_messages(child).text, stderr);
     if (header.result < 0) {
         AUTO_FREE char *cause = buffer_unpack_text(&received);
@@ -203,7 +212,7 @@ static int start(struct libslurm_child *child, struct error *err)
     if (pid < 0)
         return fail(err, "cannot start a process for libslurm: %m");
     *child = (struct libslurm_child){pid, take_descriptor(&ours), take_descriptor(&messages),
-                                     monotonic_now()};
+                                     monotonic_now(), .limits_idling = child->limits_idling};
     if (exchange(child, initialise, NULL, NULL, err) < 0)
         return fail_in(err, "reading slurm.conf");
     return 0;

@@ -23,8 +23,11 @@ enum { LIBSLURM_CRASHED = -2 };
 struct libslurm_child {
     pid_t pid; /* 0 while no child runs. */
     int socket;
-    int messages;   /* The child's stderr, where libslurm says why it ends the process. */
-    double started; /* This is a monotonic time. */
+    int messages; /* The child's stderr, where libslurm says why it ends the process. */
+    double started, last_call; /* These are monotonic times. */
+    /* The caller sets this before a call that leaves a connection open. The child then ends by
+     * itself if no other call comes for ten seconds, whatever keeps the caller busy. */
+    bool limits_idling;
 };
 
 /* A handler runs in the child, after slurm_init(). It returns 0, or -1 with `err` set. */
@@ -40,6 +43,9 @@ void libslurm_child_stop(struct libslurm_child *child);
 /* Whether the child has read slurm.conf more than half a minute ago. A caller that keeps a child
  * for long stops such a one between its calls, so that a new one reads the file again. */
 bool libslurm_child_is_old(const struct libslurm_child *child);
+
+/* Whether the child has ended for `limits_idling`, or is about to. */
+bool libslurm_child_has_idled(const struct libslurm_child *child);
 
 /* Makes one call in a child of its own. The request consists of the `size` bytes at `arguments`.
  * They may hold pointers, since the child starts as a copy of the caller. */

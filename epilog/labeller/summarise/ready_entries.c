@@ -10,7 +10,7 @@
 #include "epilog/labeller/exchange/outbox.h"
 #include "epilog/labeller/summarise/summariser_calls.h"
 
-/* So many summaries are made before they are stored together. */
+/* At most so many summaries are made before they are stored together. */
 enum { GROUP_SIZE = 48 };
 
 /* The summary borrows its texts from the entry and the origin. */
@@ -145,15 +145,18 @@ double ready_entries_poll(struct summariser *summariser, struct metric_fetches *
     finish_removals(node);
     AUTO(listing_free) struct listing ready = spool_list(node, READY);
     double wait = spool_report_listing(node, READY, &ready);
-    for (size_t first = 0; first < ready.count; first += GROUP_SIZE) {
-        size_t count = ready.count - first < GROUP_SIZE ? ready.count - first : GROUP_SIZE;
-        AUTO_FREE struct summarised_entry *group = xcalloc(count, sizeof *group);
-        for (size_t i = 0; i < count; i++) {
-            group[i].node = node;
-            group[i].entry = (struct ready_entry){ready.entries[first + i]->d_name,
-                                                  .has_bad_setting = has_bad_setting};
-            group[i].wait = summarise_entry(summariser, fetches, &group[i]);
-        }
+    /* The groups start small, so that an entry that hangs cannot undo all the work before it. */
+    for (size_t next = 0; next < ready.count;) {
+        size_t most = next < GROUP_SIZE ? next + 1 : GROUP_SIZE, count = 0;
+        AUTO_FREE struct summarised_entry *group = xcalloc(most, sizeof *group);
+        struct unsaved_work work = unsaved_work_begin(summariser);
+        do {
+            struct summarised_entry *item = &group[count++];
+            item->node = node;
+            item->entry = (struct ready_entry){ready.entries[next++]->d_name,
+                                               .has_bad_setting = has_bad_setting};
+            item->wait = summarise_entry(summariser, fetches, item);
+        } while (count < most && next < ready.count && !unsaved_work_is_much(work, summariser));
         disk_work_for(count, store_summary, group);
         for (size_t i = 0; i < count; i++) {
             wait = fmin(wait, group[i].wait);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/record/program_limit.h"
 #include "common/series/suspensions.h"
@@ -10,6 +11,18 @@
 
 /* An answer may be so much larger than its question. */
 enum { MAX_GROWTH = 2 * MAX_PROGRAMS_BYTES };
+enum { MAX_UNSAVED_BYTES = 2 << 20, MAX_UNSAVED_SECONDS = 1 };
+
+struct unsaved_work unsaved_work_begin(const struct summariser *summariser)
+{
+    return (struct unsaved_work){summariser->bytes, monotonic_now()};
+}
+
+bool unsaved_work_is_much(struct unsaved_work work, const struct summariser *summariser)
+{
+    return summariser->bytes - work.bytes_before > MAX_UNSAVED_BYTES ||
+           monotonic_now() > work.since + MAX_UNSAVED_SECONDS;
+}
 
 void summariser_answer_free(struct summariser_answer *answer)
 {
@@ -25,6 +38,7 @@ static int ask(struct summariser *summariser, const struct node *node, const str
     *answer = (struct summariser_answer){0};
     if (summariser_exchange(summariser, node, &question, readable, &message, err) < 0)
         return -1;
+    summariser->bytes += request->size + message.size;
     if (message.size > sizeof answer->reply && message.size <= request->size + MAX_GROWTH) {
         memcpy(&answer->reply, message.data, sizeof answer->reply);
         answer->reply.comment.text[COMMENT_LIMIT] = '\0';

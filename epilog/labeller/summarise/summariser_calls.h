@@ -14,6 +14,15 @@
 #include "epilog/labeller/exchange/collected_summaries.h"
 #include "epilog/labeller/summarise/summariser_process.h"
 
+/* A caller that gathers answers, to store them together, does so once they are much: 2 MiB of
+ * JSON, or a second of work. That bounds root's memory, and what a killed labeller loses. */
+struct unsaved_work {
+    size_t bytes_before;
+    double since;
+};
+struct unsaved_work unsaved_work_begin(const struct summariser *summariser);
+bool unsaved_work_is_much(struct unsaved_work work, const struct summariser *summariser);
+
 struct summariser_answer {
     struct summariser_reply reply;
     json_object *json;

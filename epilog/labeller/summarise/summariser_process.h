@@ -22,6 +22,7 @@ struct summariser {
     double next_start;
     struct error start_failure;
     bool lacks_user; /* The last one ended because it could not become helper_user. */
+    size_t bytes;    /* The size of all questions and answers so far. */
 };
 
 /* Sends the question, and waits for the answer. Meanwhile it opens the `readable` files for the

@@ -12,7 +12,8 @@
 #include "epilog/labeller/summarise/summariser_calls.h"
 #include "epilog/labeller/write/queued_record_json.h"
 
-enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 4, SECONDS_PER_FILE = 86400, MAX_TOGETHER = 50 };
+enum { QUEUE_WAIT_MS = 1000, POLL_INTERVAL_MS = 4, SECONDS_PER_FILE = 86400 };
+enum { MAX_TOGETHER = 50, MAX_BYTES_TOGETHER = 2 << 20 };
 /* If the archive hangs for so long, the alarm ends the process, and the agent starts another. */
 enum { MAX_APPEND_SECONDS = 120 };
 
@@ -110,30 +111,33 @@ static size_t append_all(const struct node *node, struct record_to_archive *reco
     return done;
 }
 
-/* Appends the records of these entries of the queue together, and removes the entries. It stops at
- * anything unusual, which is left to queue_work(). Returns whether it has taken them all. */
-static bool take_together(const struct node *node, struct dirent **entries, size_t count)
+/* Appends the records of the first of these entries together, and removes those entries. It stops
+ * before an unusual one, which is left to queue_work(). Returns how many it has taken, or 0 after a
+ * fault. */
+static size_t take_together(const struct node *node, struct dirent **entries, size_t count)
 {
     struct record_head heads[MAX_TOGETHER];
     struct record_to_archive records[MAX_TOGETHER];
-    size_t loaded = 0, removed = 0;
-    for (; loaded < count; loaded++) {
+    size_t loaded = 0, removed = 0, bytes = 0;
+    for (; loaded < count && loaded < MAX_TOGETHER && bytes < MAX_BYTES_TOGETHER; loaded++) {
         AUTO_JSON json_object *entry = NULL;
         struct error ignored;
         spool_load(spool_path(node, RECORDS, entries[loaded]->d_name).text, &entry, &ignored);
         heads[loaded] = record_of_entry(entry);
         records[loaded] = (struct record_to_archive){.head = &heads[loaded]};
-        if (!heads[loaded].original || is_too_large(&heads[loaded])) {
+        size_t size = heads[loaded].original ? strlen(json_line(heads[loaded].original)) : 0;
+        if (!size || size > MAX_PROGRAMS_BYTES) {
             record_head_free(&heads[loaded]);
             break;
         }
+        bytes += size;
     }
     size_t appended = append_all(node, records, loaded);
     for (size_t i = 0; i < loaded; i++) {
         removed += i < appended && unlink(spool_path(node, RECORDS, entries[i]->d_name).text) == 0;
         record_head_free(&heads[i]);
     }
-    return removed == count;
+    return removed == loaded ? loaded : 0;
 }
 
 /* Returns whether it has taken all that was there. */
@@ -141,16 +145,14 @@ static bool take_ordinary_entries(struct node *node)
 {
     AUTO_CLOSE int claim = spool_claim(node, RECORDS);
     AUTO(listing_free) struct listing queue = spool_list(node, RECORDS);
-    bool has_taken_all = !queue.failure;
-    for (size_t first = 0; has_taken_all && first < queue.count; first += MAX_TOGETHER) {
-        size_t left = queue.count - first;
+    size_t done = 0;
+    for (size_t taken = 1; taken && done < queue.count; done += taken) {
         alarm(MAX_APPEND_SECONDS);
         reload_settings(node);
-        has_taken_all =
-            take_together(node, queue.entries + first, left < MAX_TOGETHER ? left : MAX_TOGETHER);
+        taken = take_together(node, queue.entries + done, queue.count - done);
         alarm(0);
     }
-    return has_taken_all;
+    return done == queue.count && !queue.failure;
 }
 
 bool archiver_work(struct node *node)

@@ -6,6 +6,7 @@
 #include "common/base/clock.h"
 #include "common/os/backoff.h"
 #include "common/spool/log.h"
+#include "epilog/labeller/summarise/summariser_calls.h"
 #include "epilog/labeller/write/match_run.h"
 
 static const struct backoff ASKING = {.shortest = 0.5, .longest = 120, .factor = 0.1};
@@ -107,6 +108,11 @@ static void add_runs(struct run_batch *runs, const struct writer *writer, struct
                      const struct collected_summaries *summaries, const struct job_rows *rows)
 {
     bool has_waited = monotonic_now() > job->first_answer + ROW_WAIT;
+    /* The job may have ended later on a node that has reported since. */
+    for (size_t i = 0; i < summaries->count; i++)
+        job->progress.settled_at =
+            fmax(job->progress.settled_at,
+                 monotonic_now() + SETTLING - summary_age(&summaries->items[i].head));
     /* A run's list only borrows its summaries. */
     AUTO_FREE struct collected_summary *items = xcalloc(summaries->count, sizeof *items);
     for (const struct job_row *row = rows->rows; row < rows->rows + rows->count; row++) {
@@ -146,14 +152,19 @@ static void write_batch(const struct writer *writer, struct pending_job **batch,
                     accounting_find(&slurmdbd->accounting, cluster, ids, count, &rows, &err) < 0))
         log_problem(writer->node, "%s; labels wait in the spool", err.text);
     struct run_batch runs = {0};
-    for (size_t i = 0; i < count; i++) {
+    struct unsaved_work work = unsaved_work_begin(writer->summariser);
+    for (size_t i = 0, written = 0; i < count; i++) {
         if (take_answer(batch[i], &rows) && i >= loaded)
             summaries[i] = collected_summaries_load(writer->node, ids[i]);
         add_runs(&runs, writer, batch[i], &summaries[i], &rows);
+        if (i + 1 < count && !unsaved_work_is_much(work, writer->summariser))
+            continue;
+        run_batch_write(&runs, writer);
+        while (written <= i)
+            collected_summaries_free(&summaries[written++]);
+        work = unsaved_work_begin(writer->summariser);
     }
-    run_batch_write(&runs, writer);
     for (size_t i = 0; i < count; i++) {
-        collected_summaries_free(&summaries[i]);
         double now = monotonic_now();
         batch[i]->due = now + backoff_pause(ASKING, now - batch[i]->progress.since);
         batch[i]->was_tried = true;

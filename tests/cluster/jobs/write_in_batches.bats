@@ -17,6 +17,10 @@ has_rechecks() {
     like "$(find "$CLUSTER/state/n1/spool/looks" -name '[0-9]*' | wc -l)" "$1"
 }
 
+only_slurmctld_is_connected() {
+    like "$(in_cluster ss -Htnp state established dport = :26819 | cut -d\" -f2 | sort -u)" slurmctld
+}
+
 rows_are_whole() {
     like "$(column_of "$1" State,Partition | grep -c '^COMPLETED|.')" "$2"
 }
@@ -46,8 +50,24 @@ rows_are_whole() {
     done
     like "$(cat "$CLUSTER"/state/n1/archive/*/*.jsonl | jq .job | sort -u | wc -l)" 11
     like "$(cat "$CLUSTER"/state/n1/archive/*/*.jsonl | wc -l)" 11
-    # An idle node leaves slurmdbd's connections to others. The one that stays is slurmctld's.
-    connected() { in_cluster ss -Htnp state established dport = :26819; }
-    only_slurmctld() { [ "$(connected | cut -d\" -f2 | sort -u)" = slurmctld ]; }
-    eventually only_slurmctld
+    eventually only_slurmctld_is_connected
+}
+
+@test "a labeller that hangs in a round gives up its connection, and goes on with a new one" {
+    summariser=$(process_of n1 summariser)
+    job=$(start_job -w n1 './alpha 60' true)
+    eventually start_is_recorded "$job"
+    # The summary is made while the job's end cannot reach slurmdbd. The merge then hangs.
+    slurmdbd=$(<"$CLUSTER/run/slurmdbd.pid")
+    in_cluster kill -STOP "$slurmdbd"
+    finish_job "$job"
+    eventually compgen -G "$CLUSTER/state/n1/spool/runs/$job/*.new"
+    in_cluster kill -STOP "$summariser"
+    in_cluster kill -CONT "$slurmdbd"
+    has_ended_child() { in_cluster ps -e -o stat=,comm= | grep -q '^Z.* jobident-labell'; }
+    eventually has_ended_child
+    only_slurmctld_is_connected
+    in_cluster kill -CONT "$summariser"
+    label_becomes "$job" "$(named alpha) nodes=1/1\]"
+    like "$(grep -c 'error: .*slurmdbd' "$CLUSTER/state/n1/jobident.log")" 0
 }

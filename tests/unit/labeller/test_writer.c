@@ -185,6 +185,25 @@ static void fifty_jobs_share_a_query_and_a_batch(void **state)
     assert_int_equal(cluster.recent_writes, 0);
 }
 
+static void large_records_are_not_gathered_in_memory(void **state)
+{
+    AUTO_FREE char *text = xcalloc(800 << 10, 1);
+    memset(text, 'x', (800 << 10) - 1);
+    node_at(N1)->settings.archive_is_local = false;
+    for (uint32_t job = 1; job <= 6; job++) {
+        add_row(job, "n1");
+        AUTO(summary_head_free) struct summary_head summary = summary_on(N1, job, "n1");
+        json_set_text(summary.original, "of_a_later_release", text);
+        struct error err;
+        assert_int_equal(outbox_add(node_at(N1), &summary, &err), 0);
+    }
+    run_for(5);
+    assert_int_equal(cluster.writes, 6);
+    assert_in_range(cluster.batches, 2, 6);
+    assert_true(archiver_work(node_at(N1)));
+    assert_int_equal(archived_records(N1), 6);
+}
+
 static void a_low_rate_makes_the_rounds_smaller(void **state)
 {
     node_at(N1)->settings.database_rate = 20;
@@ -481,6 +500,7 @@ int main(void)
         CLUSTER_TEST(a_missing_nodes_flag_stays_and_is_withdrawn_from_the_next_run),
         CLUSTER_TEST(a_job_of_another_partition_leaves_no_trace),
         CLUSTER_TEST(fifty_jobs_share_a_query_and_a_batch),
+        CLUSTER_TEST(large_records_are_not_gathered_in_memory),
         CLUSTER_TEST(a_low_rate_makes_the_rounds_smaller),
         CLUSTER_TEST(a_single_job_does_not_wait_for_others),
         CLUSTER_TEST(a_refused_comment_holds_up_no_other_of_its_batch),
