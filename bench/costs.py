@@ -24,7 +24,7 @@ BURST, STREAM, RECHECK_WAIT = 64, 480, 1
 AGENT_LINGER = 3.2  # For this many seconds after its last job, an agent still gets perf events.
 WIDE_JOB = "srun -Q -N8 -n64 true"
 # The measurement of the wide job takes at most this many seconds, and that of the bursts half as many.
-SECONDS = float(os.environ.get("SECONDS_EACH", 80))
+SECONDS = float(os.environ.get("SECONDS_EACH", 70))
 # The build directory of an earlier release, inside its source tree, to compare with.
 RELEASE_BUILD = os.environ.get("RELEASE_BUILD", "")
 FIRST_RATE, LAST_RATE = 5, 1  # ticks a second, at the default sample_interval
