@@ -107,6 +107,28 @@ void check_release(struct host *host, struct findings *findings)
     }
 }
 
+static bool is_set(const struct list *list)
+{
+    return list->text[strspn(list->text, LIST_SEPARATORS)];
+}
+
+/* Only a prolog learns the partition and the account of a job that srun has started. */
+static void check_settings_without_prolog(const struct host *host, struct findings *findings)
+{
+    const struct settings *settings = &host->node.settings;
+    if (strcmp(base_name(host->stack.plugin.text), NO_PROLOG_PLUGIN_FILE) != 0)
+        return;
+    const char *problem = NULL;
+    if (is_set(&settings->partitions))
+        problem = "partitions is set, so jobs from srun and salloc are not watched";
+    else if (is_set(&settings->exempt_accounts))
+        problem = "exempt_accounts is set, so jobs from srun and salloc are never stopped";
+    if (!problem || strstr(host->site.scripts.text, "jobident-prolog"))
+        return;
+    add_finding(findings, STATUS_WARN, "the plugin has no prolog hook and %s", problem);
+    add_advice(findings, "load " PLUGIN_FILE " in its place, and restart slurmd");
+}
+
 /* slurmd runs job hooks only for the plugins that it found when it started. */
 void check_slurmd(struct host *host, struct findings *findings)
 {
@@ -122,6 +144,7 @@ void check_slurmd(struct host *host, struct findings *findings)
                    installed_program("jobident-prolog").text,
                    installed_program("jobident-epilog").text);
     }
+    check_settings_without_prolog(host, findings);
     AUTO_FCLOSE FILE *maps = fopen(path_of("/proc/%d/maps", host->slurmd).text, "re");
     if (!host->slurmd) {
         add_finding(findings, STATUS_WARN, "no slurmd runs for node %s", host->node.name);

@@ -69,3 +69,12 @@ ORIGIN='[.event.action, .user.name, .slurm.cluster, .slurm.account, .slurm.parti
     like "$(alerted "$(submit -w n1 './decoy 60')" .event.action)" stop
     like "$(alerts_of "$by_srun")$(alerts_of "$batch")$(column_of "$batch" AdminComment)" ''
 }
+
+@test "doctor warns of the settings that need a prolog" {
+    for setting in partitions exempt_accounts exempt_users; do
+        configure "$setting = main"
+        run in_cluster "$CLUSTER/usr/bin/jobident" doctor --json --node n1
+        warnings+=$(jq -r 'select(.check == "slurmd" and .status == "warn") | .message' <<<"$output")/
+    done
+    like "$warnings" '[^/]* partitions is set, [^/]* not watched/[^/]* exempt_accounts is set, [^/]* never stopped//'
+}
