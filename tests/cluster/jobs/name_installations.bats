@@ -111,7 +111,7 @@ setup() {
     program mine
     local script
     script=$(printf "$APPS/%s/1/bin/p; " licensed owned by-group by-acl parent marks sticky read-only)
-    run_job "$script unshare -rm sh -c 'mount --bind mine $APPS/covered/1/bin/p && $APPS/covered/1/bin/p 200'"
+    run_job "$script unshare -rm sh -c 'mount --bind mine $APPS/covered/1/bin/p && $APPS/covered/1/bin/p 800'"
     names licensed/1/bin/p 'licensed 1 installed'
     for name in owned by-group by-acl parent marks sticky covered read-only; do names $name/1/bin/p unknown; done
 
