@@ -2,6 +2,7 @@
 #include "cli/annotator/relabelling.h"
 #include "cli/correct/print_correction.h"
 #include "cli/explain/explanation_json.h"
+#include "cli/explain/long_lists/important.h"
 #include "cli/explain/print_run.h"
 #include "cli/purge/archive_line_json.h"
 #include "cli/train/static/corrected.h"
@@ -14,11 +15,15 @@ static void explain_without_models(const struct job_record *record)
     AUTO_FREE struct program_explanation *programs =
         xcalloc(record->program_count, sizeof *programs);
     AUTO_FREE struct node_explanation *nodes = xcalloc(record->node_count, sizeof *nodes);
+    AUTO_FREE bool *is_program_shown = important_programs(record, false);
+    AUTO_FREE bool *is_node_shown = important_nodes(record, false);
     struct run_explanation explanation = {.record = record,
                                           .static_model = "",
                                           .dynamic_model = "",
                                           .programs = programs,
-                                          .nodes = nodes};
+                                          .nodes = nodes,
+                                          .is_program_shown = is_program_shown,
+                                          .is_node_shown = is_node_shown};
     print_run_explanation(&explanation);
     print_run_explanation_json(&explanation);
 }
